@@ -1,0 +1,10 @@
+// The analysis rule that applies column knowledge.
+#pragma once
+
+#include "pipeline/draft.h"
+
+namespace mvrewrite {
+
+bool apply_column_knowledge(Draft &draft);
+
+} // namespace mvrewrite
