@@ -27,7 +27,10 @@ pg_config(server_headers --includedir-server)
 pg_config(client_headers --includedir)
 pg_config(client_libraries --libdir)
 
-find_path(BOOST_HEADERS boost/container/small_vector.hpp REQUIRED)
+find_path(BOOST_HEADERS boost/container/small_vector.hpp)
+if(NOT BOOST_HEADERS)
+    message(FATAL_ERROR "Boost's headers are missing; on Debian, run tools/install-packages build")
+endif()
 
 # conda-forge's headers ask for an xlocale.h that glibc no longer has.
 file(CONFIGURE OUTPUT shim/xlocale.h CONTENT "#include <locale.h>\n")
@@ -91,7 +94,10 @@ foreach(source IN LISTS plugin_sources)
 endforeach()
 
 # A program for each file of test/unit.
-find_package(GTest REQUIRED)
+find_package(GTest QUIET)
+if(NOT GTest_FOUND)
+    return()
+endif()
 add_custom_target(unit_tests)
 file(GLOB unit_sources CONFIGURE_DEPENDS test/unit/*_test.cpp)
 foreach(source IN LISTS unit_sources)
