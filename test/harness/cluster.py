@@ -19,7 +19,7 @@ import psycopg2.extensions
 
 from . import installation, scratch
 
-DEFAULTS = {"listen_addresses": "", "port": 5432, "fsync": "off", "timezone": "UTC"}
+DEFAULTS: dict[str, object] = {"listen_addresses": "", "port": 5432, "fsync": "off", "timezone": "UTC"}
 CRASH = re.compile(r"was terminated by signal|PANIC:|TRAP:")
 PATIENCE = 120  # seconds
 
@@ -38,8 +38,8 @@ class Cluster:
         self.home = scratch.folder()
         self.data = self.home / "data"
         self.log = self.home / "log"
-        self.settings = {**DEFAULTS, **({"shared_preload_libraries": "mvrewrite"} if self.preload else {}),
-                         **(settings or {})}
+        self.settings = DEFAULTS | {"shared_preload_libraries": "mvrewrite" if self.preload else ""}
+        self.settings.update(settings or {})
         self.postmaster: subprocess.Popen[bytes] | None = None
         atexit.register(self.stop, "immediate")
 
@@ -98,7 +98,7 @@ class Cluster:
         self.query("SELECT pg_reload_conf()")
 
     def write_settings(self) -> None:
-        settings = {**self.settings, "unix_socket_directories": self.home}
+        settings = dict(self.settings, unix_socket_directories=self.home)
         quoted = {name: str(value).replace("'", "''") for name, value in settings.items()}
         (self.data / "postgresql.conf").write_text("".join(f"{name} = '{value}'\n" for name, value in quoted.items()))
 
@@ -157,7 +157,7 @@ class Cluster:
 
     def psql(self, script: str | Path, dbname: str = "postgres", **variables: object) -> str:
         """Run statements one by one, from text or a file; return their rows, unaligned."""
-        assignments = [f"--set={name}={value}" for name, value in {"ON_ERROR_STOP": 1, **variables}.items()]
+        assignments = [f"--set={name}={value}" for name, value in dict(variables, ON_ERROR_STOP=1).items()]
         file, text = (script, "") if isinstance(script, Path) else ("-", script)
         return self.run("psql", "-XqAt", "-d", dbname, *assignments, "-f", file, stdin=text).rstrip("\n")
 

@@ -70,24 +70,29 @@ def copy_server(stage: Path) -> None:
     copy.chmod(0o755)
 
 
-@functools.cache
-def stage(plugins: bool = True) -> Path:
-    """Build the extension and install it in a private copy of the server, once per run."""
-    if STAGE_VARIABLE in os.environ:
-        return Path(os.environ[STAGE_VARIABLE])
-    make("all", *(["plugins", "TESTS=ON"] if plugins else []))
+def private_server() -> Path:
+    """A folder that holds the server, without the extension, as it would after `make install DESTDIR=...`."""
     root = scratch.folder()
     copy_server(root)
-    libraries, share = staged(root, "--pkglibdir"), staged(root, "--sharedir")
-    link_entries(Path(pg_config("--sharedir"), "extension"), share / "extension")
-    shutil.copytree(build_dir() / "extension", share / "extension", dirs_exist_ok=True)
-    libraries.mkdir(parents=True, exist_ok=True)
-    for library in [build_dir() / "lib/mvrewrite.so", *build_dir().glob("plugins/*.so")]:
-        shutil.copyfile(library, libraries / library.name)
-    link_entries(Path(pg_config("--sharedir")), share)
-    link_entries(Path(pg_config("--pkglibdir")), libraries)
-    os.environ[STAGE_VARIABLE] = str(root)
+    link_entries(Path(pg_config("--sharedir"), "extension"), staged(root, "--sharedir") / "extension")
+    for option in ("--sharedir", "--pkglibdir"):
+        link_entries(Path(pg_config(option)), staged(root, option))
     return root
+
+
+def stage(plugins: bool = True) -> Path:
+    """Build the extension and install it in a private server, once per run."""
+    if STAGE_VARIABLE not in os.environ:
+        make("all", *(["plugins", "TESTS=ON"] if plugins else []))
+        root = private_server()
+        for file in build_dir().glob("extension/*"):
+            shutil.copyfile(file, staged(root, "--sharedir") / "extension" / file.name)
+        for library in [build_dir() / "lib/mvrewrite.so", *build_dir().glob("plugins/*.so")]:
+            copy = staged(root, "--pkglibdir") / library.name
+            copy.unlink(missing_ok=True)  # never write through a link to the server's own file
+            shutil.copyfile(library, copy)
+        os.environ[STAGE_VARIABLE] = str(root)
+    return Path(os.environ[STAGE_VARIABLE])
 
 
 def empty_data_directory() -> Path:

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from . import examples
 from .cluster import Cluster
 from .installation import ROOT, bindir, build_dir, make, pg_config, stage
 
@@ -116,6 +117,15 @@ def conformance(request: Request) -> Verdicts:
         yield test.stem, succeeds(sys.executable, TEST / "conformance/run", test, *request.options)
 
 
+def docs(request: Request) -> Verdicts:
+    for page in ([] if request.names else [ROOT / "README.md"]) + request.files(ROOT / "docs", "", ".md"):
+        if script := examples.script_of(page):
+            with Cluster() as cluster:
+                _, errors = examples.run(cluster, script)
+            sys.stdout.writelines(errors)
+            yield str(page.relative_to(ROOT)), not errors
+
+
 def program(name: str) -> Callable[[Request], Verdicts]:
     """A suite that is one program, whose defaults are a short run with a fixed seed."""
     def suite(request: Request) -> Verdicts:
@@ -126,5 +136,5 @@ def program(name: str) -> Callable[[Request], Verdicts]:
 
 SUITES: dict[str, Callable[[Request], Verdicts]] = {
     "unit": unit, "regress": regress, "isolation": isolation, "servers": servers, "conformance": conformance,
-    "fuzz": program("fuzz"), "stress": program("stress"),
+    "docs": docs, "fuzz": program("fuzz"), "stress": program("stress"),
 }
