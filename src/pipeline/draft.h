@@ -10,6 +10,7 @@ struct Draft {
     ParamListInfo params = nullptr; // the values of a custom plan
     List *guards = NIL;             // what the rules so far have assumed; see expr/guard.h
     bool changed_by_plugin = false; // then `query`, not the original, is the base
+    bool may_assume = true; // false if `query` may become the base, which no guard can protect
 };
 
 // A rule changes the draft in place and says whether it did. One call covers the whole statement.

@@ -1,0 +1,9 @@
+// The shared memory behind the counters and the log of misses.
+#pragma once
+
+namespace mvrewrite {
+
+// Reserves it and turns query ids on, if the library is being preloaded; otherwise does nothing.
+void install_shared_memory();
+
+} // namespace mvrewrite
