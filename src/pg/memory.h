@@ -72,9 +72,17 @@ template <class Result, class... Args>
 class FunctionRef<Result(Args...)> {
 public:
     template <class Callable>
-    requires(!std::is_same_v<Callable, FunctionRef>) FunctionRef(const Callable &callable)
+    requires(std::is_class_v<Callable> && !std::is_same_v<Callable, FunctionRef>)
+        FunctionRef(const Callable &callable)
         : callable_(&callable), call_([](const void *target, Args... args) -> Result {
               return (*static_cast<const Callable *>(target))(std::forward<Args>(args)...);
+          }) {}
+
+    FunctionRef(Result (*function)(Args...))
+        : callable_(reinterpret_cast<const void *>(function)),
+          call_([](const void *target, Args... args) -> Result {
+              return reinterpret_cast<Result (*)(Args...)>(const_cast<void *>(target))(
+                  std::forward<Args>(args)...);
           }) {}
 
     Result operator()(Args... args) const { return call_(callable_, std::forward<Args>(args)...); }

@@ -16,10 +16,12 @@ namespace mvrewrite {
 
 // Both work in place on the whole statement. The planner scribbles on its input, so the tree that
 // goes to to_planner_form must share no node with anything that is used afterwards.
-void to_normal_form(Query *statement);
+// to_normal_form fails, leaving a tree of no use, for the whole row of a join that an outer join
+// can pad: only the planner can express that.
+bool to_normal_form(Query *statement);
 void to_planner_form(Query *statement);
 
-// A statement in normal form as SQL text.
+// A statement in normal form as SQL text. It locks the relations that it names, waiting if need be.
 char *to_sql(const Query *statement);
 
 // Range table entries in normal form. A relation is read with the rights of `check_as_user`, or of
@@ -27,6 +29,11 @@ char *to_sql(const Query *statement);
 RangeTblEntry *relation_rte(Oid relation, Oid check_as_user = InvalidOid);
 RangeTblEntry *subquery_rte(Query *subquery, const char *name);
 RangeTblEntry *unused_rte();
+
+// Is it a scan of the same rows, whatever its alias and whoever's rights it is read with?
+inline bool same_relation(const RangeTblEntry *a, const RangeTblEntry *b) {
+    return a->relid == b->relid && a->inh == b->inh;
+}
 
 // A SELECT with nothing in it yet.
 Query *empty_select();

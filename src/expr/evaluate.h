@@ -1,0 +1,24 @@
+// Computing expressions ahead of execution, without raising an error that execution might not
+// reach.
+#pragma once
+
+#include "pg/node.h"
+
+namespace mvrewrite {
+
+// The value of an expression that has no Var, Param, aggregate or sublink. Null if computing it
+// raises an error, or if it calls a function that is not compiled into the server: only those can
+// be trusted to hold nothing that an error would have to release.
+Const *try_evaluate(const Node *expression);
+
+// Is the node itself, whatever its children are, one that try_evaluate can compute? With
+// `immutable`, does its value also depend on nothing but theirs?
+bool can_evaluate_node(const Node *node, bool immutable);
+
+// Is the value the same throughout one execution, and computable at its start?
+bool is_known_at_start(const Node *expression);
+
+// Might computing it raise an error for some values of its columns?
+bool may_raise(const Node *expression);
+
+} // namespace mvrewrite
