@@ -5,7 +5,7 @@ project(mvrewrite LANGUAGES CXX)
 
 set(PG_CONFIG pg_config CACHE STRING "The pg_config of the server to build for")
 option(WERROR "Treat warnings as errors" OFF)
-option(TESTS "Offer the targets plugins and unit_tests" OFF)
+option(TESTS "Offer the targets plugins, unit_tests and bench_driver" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -92,6 +92,11 @@ foreach(source IN LISTS plugin_sources)
     endif()
     target_sources(${plugin} PRIVATE ${source})
 endforeach()
+
+add_executable(bench_driver EXCLUDE_FROM_ALL test/bench/driver.cpp)
+target_include_directories(bench_driver SYSTEM PRIVATE ${client_headers})
+target_link_directories(bench_driver PRIVATE ${client_libraries})
+target_link_libraries(bench_driver PRIVATE pq -pthread)
 
 # A program for each file of test/unit.
 find_package(GTest QUIET)

@@ -19,7 +19,7 @@ HEADER_DIR = $(DESTDIR)$(includedir_server)/extension/mvrewrite
 CMAKE_BUILD = MAKEFLAGS=--no-print-directory cmake --build $(BUILD) --parallel $(JOBS) --target
 
 .DEFAULT_GOAL = all
-.PHONY: all configure plugins unit-tests install-built uninstall-built installcheck-databases
+.PHONY: all configure plugins unit-tests bench-driver install-built uninstall-built installcheck-databases
 
 # WERROR and TESTS keep their last value, so that alternating targets does not recompile.
 configure:
@@ -30,11 +30,13 @@ configure:
 all: configure
 	@$(CMAKE_BUILD) mvrewrite
 
-plugins unit-tests installcheck: TESTS = ON
+plugins unit-tests bench-driver installcheck: TESTS = ON
 plugins: configure
 	@$(CMAKE_BUILD) plugins
 unit-tests: configure
 	@$(CMAKE_BUILD) $(or $(UNIT_TESTS),unit_tests)
+bench-driver: configure
+	@$(CMAKE_BUILD) bench_driver
 
 install: install-built
 install-built: all

@@ -1,0 +1,113 @@
+"""What tracking costs writers, and what a live view gives readers in return."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from bench import Bench, Goal, goals
+from contender import MODES, Contender, Statement
+
+BULK_ROWS = 10_000
+GROUPS = 1000
+
+
+def rows(count: int) -> str:
+    return f"SELECT i % {GROUPS}, i % 100, i % 997, 'row ' || i FROM generate_series(1, {count}) AS i"
+
+
+def insert(table: str, count: int) -> str:
+    return f"INSERT INTO {table} (grp, kind, amount, note) {rows(count)}"
+
+
+def totals(table: str) -> Statement:
+    return Statement(f"SELECT grp, count(*), sum(amount) FROM {table} GROUP BY 1")
+
+
+def create(bench: Bench, table: str, count: int, *, views: int = 1, partitions: int = 0, live: bool = False) -> None:
+    """A table on both servers, with a view TABLE_totals and perhaps others."""
+    script = [f"CREATE TABLE {table} (id bigserial, grp integer NOT NULL, kind integer NOT NULL, "
+              f"amount numeric(10,2) NOT NULL, note text) {'PARTITION BY HASH (grp)' if partitions else ''};"]
+    script += [f"CREATE TABLE {table}_{number} PARTITION OF {table} "
+               f"FOR VALUES WITH (MODULUS {partitions}, REMAINDER {number});" for number in range(partitions)]
+    script += [f"{insert(table, count)}; ALTER TABLE {table} ADD PRIMARY KEY (id, grp); VACUUM ANALYZE {table};",
+               f"CREATE MATERIALIZED VIEW {table}_totals AS {totals(table).sql};",
+               f"CREATE UNIQUE INDEX ON {table}_totals (grp); ANALYZE {table}_totals;"]
+    script += [f"CREATE MATERIALIZED VIEW {table}_kind_{kind} AS SELECT grp, sum(amount) FROM {table} "
+               f"WHERE kind = {kind} GROUP BY 1;" for kind in range(1, views)]
+    bench.on_both("\n".join(script))
+    if live:
+        bench.ours.query(f"SELECT mvrewrite.enable('{table}_totals', live => true)")
+    bench.verify(totals(table), f"{table}_totals")
+
+
+def compare_writes(bench: Bench, name: str, table: str, one_row: Goal, bulk: Goal, *,
+                   clients: int = 1, live: bool = False) -> None:
+    csv = bench.stock.home / "rows.csv"
+    bench.stock.query(f"COPY ({rows(BULK_ROWS)}) TO '{csv}'")
+    single = Statement(f"INSERT INTO {table} (grp, kind, amount, note) VALUES ($1, 7, 9.99, 'one row')",
+                       (("integer", "7"),))
+    update = Statement(f"UPDATE {table} SET amount = amount + 1 WHERE id = $1 AND grp = 7", (("bigint", "7"),))
+    cases = [(f"one-row INSERT, {mode}", Contender(bench.ours, single, mode), one_row) for mode in MODES]
+    if clients == 1:
+        cases.append(("one-row UPDATE, simple", Contender(bench.ours, update), one_row))
+    cases += [("bulk INSERT", Contender(bench.ours, Statement(insert(table, BULK_ROWS))), bulk),
+              ("COPY", Contender(bench.ours, Statement(f"COPY {table} (grp, kind, amount, note) FROM '{csv}'")), bulk)]
+    fold = f"SELECT mvrewrite.refresh('{table}_totals')"
+    for kind, ours, goal in cases:
+        with bench.row(f"{name}: {kind}"):
+            stock, is_bulk = replace(ours, server=bench.stock), not ours.statement.parameters
+            if live and is_bulk:  # a full log would end the logging that is measured
+                ours, stock = replace(ours, before=fold), replace(stock, before="SELECT")
+            rounds = bench.race(ours, stock, seconds=3 if is_bulk else 1, clients=clients, connections=4)
+            if live:
+                preferring = Contender(bench.ours, totals(table), settings="SET mvrewrite.cost_function = prefer_views")
+                preferring.verify(bench.true_rows(totals(table)), from_view=True)
+                bench.ours.query(fold)
+            bench.report_ratio(f"{name}: {kind} / stock", rounds, goal)
+    if Contender(bench.ours, totals(table)).observe()[0] != bench.true_rows(totals(table)):
+        raise SystemExit(f"WRONG: {table} has other totals than its view after the writes")
+
+
+def writes(bench: Bench) -> None:
+    """Writes to tables with ordinary views."""
+    for name, views, partitions in (("1 view", 1, 0), ("100 views", 100, 0), ("100 partitions", 1, 100)):
+        table = f"views_{views}_partitions_{partitions}"
+        create(bench, table, 20_000, views=views, partitions=partitions)
+        compare_writes(bench, name, table, Goal(1.04), Goal(1.04))
+
+
+def live_writes(bench: Bench) -> None:
+    """Writes to a table with a live view."""
+    for name, clients in (("1 client", 1), ("4 clients", 4)):
+        table = f"clients_{clients}"
+        create(bench, table, 20_000, live=True)
+        compare_writes(bench, name, table, Goal(1.2), Goal(1.15), clients=clients, live=True)
+
+
+def changes(table: str, count: int) -> str:
+    """Eight inserts for each update and each delete, spread over all groups."""
+    oldest = f"id IN (SELECT id FROM {table} ORDER BY id LIMIT {count // 10})"
+    return (f"{insert(table, count * 8 // 10)}; DELETE FROM {table} WHERE {oldest}; "
+            f"UPDATE {table} SET amount = amount + 1 WHERE {oldest};")
+
+
+def live_reads(bench: Bench) -> None:
+    """Reading and folding a live view of 1,000 groups over 2 million rows."""
+    large, pending = bench.size(2_000_000), bench.size(10_000)
+    create(bench, "large", large, live=True)
+    create(bench, "tenth", large // 10, live=True)
+    create(bench, "ordinary", large // 10)
+    bench.compare("live view with nothing pending / ordinary view", totals("tenth"),
+                  Contender(bench.ours, totals("ordinary")), goals(1.1, 1.1), "tenth_totals")
+
+    bench.on_both(changes("large", pending))
+    bench.report_speedup(f"{pending} changes pending", totals("large"), Goal(40, at_least=True))
+
+    refresh = Contender(bench.stock, Statement("REFRESH MATERIALIZED VIEW large_totals"))
+    fold, small_fold = (Contender(bench.ours, Statement(f"SELECT mvrewrite.refresh('{table}_totals')"),
+                                  before=changes(table, pending)) for table in ("large", "tenth"))
+    bench.report_ratio(f"fold of {pending} changes: times faster than REFRESH",
+                       bench.race(refresh, fold, seconds=4, connections=1), Goal(10, at_least=True))
+    bench.report_ratio(f"the same fold on {large} rows / on {large // 10}",
+                       bench.race(fold, small_fold, seconds=3, connections=1), Goal(1.5))
+    Contender(bench.ours, Statement("TABLE large_totals")).verify(bench.true_rows(totals("large")), "large_totals")
