@@ -20,16 +20,23 @@ struct TimeSplit {
     List *edges;  // none, one or two Lists of conjuncts over the raw column: the ragged ends
 };
 
+struct TimeKey;
+
 // Expressions come in the form of expr/fold.h. Each method adds to `guards` what its answer
 // assumes, the view's time zone included, and leaves them alone when it fails.
 class TimeBuckets {
 public:
-    TimeBuckets(Oid view, std::span<const KeyColumn> keys);
+    // `view_zone` is the TimeZone of the view's last refresh, or null if the view depends on none.
+    // The keys are borrowed, and not looked at before a question about time comes.
+    TimeBuckets(Oid view, std::span<const KeyColumn> keys, const char *view_zone)
+        : view_(view), columns_(keys), view_zone_(view_zone) {}
 
     // An identical expression over the view's columns, if this one is constant within a bucket.
     // The matcher asks bottom up, for each node that it cannot compute from its children, so
     // to_char(at, 'YYYY') and at >= '2024-01-01' are asked, and lower(to_char(...)) is not.
-    Node *compute(Node *expression, List *&guards) const;
+    // A bound with a parameter may fall inside a bucket. Where split() cannot serve it instead, as
+    // in a FILTER, `guard_parameters` accepts it under the guard that it does not.
+    Node *compute(Node *expression, List *&guards, bool guard_parameters = false) const;
 
     // Among conjuncts that compute() could not serve as they stand, the bounds on a bucketed
     // column.
@@ -37,10 +44,19 @@ public:
 
     // Do rows that agree in all of `expressions` lie in the same bucket of this key?
     bool determines(List *expressions, const KeyColumn &key, List *&guards) const;
+
+private:
+    std::span<const TimeKey> keys() const;
+
+    Oid view_;
+    std::span<const KeyColumn> columns_;
+    const char *view_zone_;
+    mutable std::optional<std::span<const TimeKey>> keys_;
 };
 
 // Evaluates a GuardKind::TimeZone guard. `view_zone` is the refresh's TimeZone, or null if the view
-// does not depend on it; low and high bound the view's column `guard.number`.
+// does not depend on it; low and high are the stored range of the view's column `guard.number`,
+// which is 0 if the guard needs none. An unknown range is DT_NOBEGIN to DT_NOEND.
 bool time_zone_guard_holds(const Guard &guard, const char *view_zone, int64 low, int64 high,
                            ParamListInfo params);
 
