@@ -11,6 +11,8 @@ struct ViewCounters {
     int64 fallbacks = 0; // executions whose plan had the view, which the second gate then dropped
 };
 
+void reserve_view_counters();
+
 void count_hit(Oid view);
 void count_fallback(Oid view);
 

@@ -6,4 +6,7 @@ namespace mvrewrite {
 // Reserves it and turns query ids on, if the library is being preloaded; otherwise does nothing.
 void install_shared_memory();
 
+// Raises an error, with a hint, unless the library was preloaded.
+void require_shared_memory(const char *feature);
+
 } // namespace mvrewrite
