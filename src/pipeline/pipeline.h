@@ -1,6 +1,7 @@
 // The ordered phases through which all planning work runs: ours, and those that plugins add.
 #pragma once
 
+#include "pg/memory.h"
 #include "pipeline/draft.h"
 
 extern "C" {
@@ -9,14 +10,22 @@ extern "C" {
 
 namespace mvrewrite {
 
-class Trace;
+// A rule has just changed the draft; or, without a rule, a phase has ended before converging.
+struct Step {
+    const char *phase;
+    int pass;
+    const char *rule;
+    double milliseconds;
+    const char *note = nullptr;
+};
+using Observer = FunctionRef<void(const Step &)>;
 
 struct RunOptions {
     // False for a query that no view can serve: only phases that asked for every query run.
     bool all_phases = true;
     // False is the synchronous entry, where an async phase is an error.
     bool may_wait = true;
-    Trace *trace = nullptr;
+    const Observer *observer = nullptr;
 };
 
 // `draft` is whatever the default list's optimization rules take: a Search. It is reentrant.
@@ -25,7 +34,7 @@ void run_pipeline(Draft &draft, const RunOptions &options = {});
 // Has a plugin's phase asked to see queries on tables without views, too? Costs a few loads.
 bool pipeline_wants_every_query();
 
-// The hooks of mvrewrite.disabled_rules. The pipeline keeps the parsed list itself.
+// The hooks of mvrewrite.disabled_rules.
 bool check_disabled_rules(char **value, void **extra, GucSource source);
 void assign_disabled_rules(const char *value, void *extra);
 

@@ -30,6 +30,14 @@ public:
         return nullptr;
     }
 
+    // Shows `Admit` every entry, now and as each is published. An error from it refuses the entry.
+    template <void (*Admit)(const Entry &)>
+    static void subscribe() {
+        for (const Entry &entry : Registered())
+            Admit(entry);
+        registry_of<Entry>().admit = [](const Registration &entry) { Admit(checked(entry)); };
+    }
+
 private:
     static const Entry &checked(const Registration &entry) {
         check_abi(entry, Entry::kind, sizeof(Entry));
@@ -37,10 +45,10 @@ private:
     }
 
     static const Registration *oldest() {
-        static Registration **list = nullptr;
-        if (list == nullptr)
-            list = registry_of<Entry>();
-        return *list;
+        static const Registry *registry = nullptr;
+        if (registry == nullptr)
+            registry = &registry_of<Entry>();
+        return registry->oldest;
     }
 
     const Registration *current_ = oldest();

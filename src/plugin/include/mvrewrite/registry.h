@@ -26,11 +26,21 @@ struct Registration {
     const char *name = nullptr;
 };
 
+// The list of one kind, likewise the same in every ABI.
+struct Registry {
+    Registration *oldest;
+    // Set by mvrewrite once it is loaded, to refuse a faulty entry while its plugin is loading.
+    void (*admit)(const Registration &);
+};
+
 template <class Entry>
-Registration **registry_of() {
-    char variable[NAMEDATALEN];
-    snprintf(variable, sizeof variable, "mvrewrite %s", Entry::kind);
-    return reinterpret_cast<Registration **>(find_rendezvous_variable(variable));
+Registry &registry_of() {
+    char name[NAMEDATALEN];
+    snprintf(name, sizeof name, "mvrewrite %s", Entry::kind);
+    void **variable = find_rendezvous_variable(name);
+    if (*variable == nullptr)
+        *variable = MemoryContextAllocZero(TopMemoryContext, sizeof(Registry));
+    return *static_cast<Registry *>(*variable);
 }
 
 // Appends a copy of the entry to the list of its kind, for the life of the process.
@@ -40,7 +50,8 @@ void publish(const char *name, const Entry &entry) {
         ereport(ERROR, errcode(ERRCODE_INVALID_NAME),
                 errmsg("an mvrewrite %s needs a name", Entry::kind));
 
-    Registration **end = registry_of<Entry>();
+    Registry &registry = registry_of<Entry>();
+    Registration **end = &registry.oldest;
     for (; *end != nullptr; end = &(*end)->next)
         if (pg_strcasecmp((*end)->name, name) == 0)
             ereport(ERROR, errcode(ERRCODE_DUPLICATE_OBJECT),
@@ -50,6 +61,8 @@ void publish(const char *name, const Entry &entry) {
     copy->size = sizeof(Entry);
     copy->next = nullptr;
     copy->name = MemoryContextStrdup(TopMemoryContext, name);
+    if (registry.admit != nullptr)
+        registry.admit(*copy);
     *end = copy;
     ResetPlanCache();
 }
