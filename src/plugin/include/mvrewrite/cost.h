@@ -53,7 +53,7 @@ struct CostContext {
     // The base, then the views in order of qualified name.
     std::span<Candidate *const> candidates;
     const Query *statement;
-    Stage stage;
+    Moment moment;
     bool trust_unknown; // mvrewrite.trust_unknown, unless the statement writes
 
     // Room for the answer, with `never` for each candidate.
@@ -68,7 +68,7 @@ struct CostContext {
 struct CostFunction : Registration {
     static constexpr const char *kind = "cost function";
     // Returns a cost for each candidate. The least wins, and of equal ones the first. It is asked
-    // at both stages, and again if its pick drops out.
+    // at both moments, and again if its pick drops out.
     using Callback = Costs (*)(const CostContext &);
 
     Callback costs;

@@ -17,12 +17,12 @@ enum class Readiness {
 };
 
 // Readiness is checked twice: when a statement is planned, and whenever its plan is started.
-enum class Stage { Planning, ExecutorStart };
+enum class Moment { Planning, ExecutorStart };
 
 struct ReadinessQuestion {
     Oid view; // Unknown, and locked
     Snapshot snapshot;
-    Stage stage; // only the answer at ExecutorStart is final
+    Moment moment; // only the answer at ExecutorStart is final
 };
 
 struct ReadinessProvider : Registration {
