@@ -1,0 +1,42 @@
+// The log of writes to tracked tables. An entry is a mark, which only says that a leaf changed, or
+// a batch of the changed rows for live views. To any other view a batch is a mark.
+#pragma once
+
+#include "readiness/record.h"
+
+namespace mvrewrite {
+
+struct StoredRow;
+
+struct LogEntry {
+    Oid tree;
+    Oid leaf; // InvalidOid for any leaf of the tree
+    ColumnMask columns;
+    FullTransactionId xid; // top-level
+    CommandId cid;
+    TimestampTz time;
+
+    // Batches only.
+    Oid table = InvalidOid;
+    int inserted = 0;
+    int deleted = 0;
+    Datum rows = 0; // a bytea, perhaps toasted, that lives only as long as the visit
+
+    bool is_batch() const { return rows != 0; }
+};
+
+// Bare inserts. `tree` is tracked_tree() of the statement's target. Ordinary writers call
+// note_write() of own_writes.h instead, which adds a mark at commit if any view needs it.
+void append_mark(Oid tree, Oid leaf, ColumnMask columns, CommandId cid);
+void append_batch(Oid tree, Oid table, Oid leaf, int inserted, int deleted, const bytea *rows);
+
+// Visits the entries that the snapshot sees, that matter to the view and that its refresh has not
+// absorbed; this transaction's noted writes come first, as marks. `visit` returns true to stop, and
+// then so does this.
+bool any_unabsorbed(const RefreshRecord &refresh, Snapshot snapshot,
+                    FunctionRef<bool(const LogEntry &)> visit);
+
+// Every committed or own entry of the tree.
+void for_each_entry(Oid tree, FunctionRef<void(const LogEntry &, const StoredRow &)> visit);
+
+} // namespace mvrewrite

@@ -1,0 +1,31 @@
+// Internal triggers: hidden from psql and pg_dump, and dropped with the extension.
+#pragma once
+
+#include "pg/server.h"
+
+extern "C" {
+#include "nodes/parsenodes.h"
+#include "utils/rel.h"
+}
+
+namespace mvrewrite {
+
+// Adds one to this relation alone. `statement` gives the name, level, timing, events, arguments
+// and transition tables; `fires` is a TRIGGER_FIRES_*. It takes ShareRowExclusiveLock.
+void create_internal_trigger(Oid relation, Oid function, CreateTrigStmt *statement, char fires);
+
+// Drops the relation's triggers that call the function, blocking neither readers nor writers.
+void drop_internal_triggers(Oid relation, Oid function);
+
+// The tracking triggers: one before each statement, and one after each row for logical replication,
+// which fires no statement triggers. Both carry the member's tree.
+void create_tracking_triggers(Oid relation, char kind, Oid tree);
+void drop_tracking_triggers(Oid relation);
+
+// Changes with any DDL on them; 0 unless they are all there, enabled, and carry this tree.
+uint64 tracking_triggers_hash(Oid relation, char kind, Oid tree);
+
+// The tree in the relation's tracking triggers, or InvalidOid if it has none.
+Oid tracked_tree(Relation relation);
+
+} // namespace mvrewrite
