@@ -20,7 +20,9 @@ struct TimeSplit {
     List *edges;  // none, one or two Lists of conjuncts over the raw column: the ragged ends
 };
 
+namespace chrono {
 struct TimeKey;
+}
 
 // Expressions come in the form of expr/fold.h. Each method adds to `guards` what its answer
 // assumes, the view's time zone included, and leaves them alone when it fails.
@@ -46,12 +48,13 @@ public:
     bool determines(List *expressions, const KeyColumn &key, List *&guards) const;
 
 private:
-    std::span<const TimeKey> keys() const;
+    std::span<const chrono::TimeKey> keys() const;
+    Node *from_buckets(Node *expression, List *&guards, bool guard_parameters) const;
 
     Oid view_;
     std::span<const KeyColumn> columns_;
     const char *view_zone_;
-    mutable std::optional<std::span<const TimeKey>> keys_;
+    mutable std::optional<std::span<const chrono::TimeKey>> keys_;
 };
 
 // Evaluates a GuardKind::TimeZone guard. `view_zone` is the refresh's TimeZone, or null if the view
