@@ -35,8 +35,9 @@ struct SearchState;
 // The draft that the optimization phase works on. Its rules leave Draft::query as it is.
 struct Search : Draft {
     Breadth breadth = Breadth::Best;
-    // The first gate: may this view be used? Asked at most once a view, before it is loaded.
-    FunctionRef<bool(Oid view)> usable;
+    // The first gate: the view's verdict if it may be used, else null. Asked at most once a view,
+    // before it is loaded.
+    FunctionRef<const Verdict *(Oid view)> usable;
 
     Vector<Alternative> alternatives; // the most promising first
     Vector<Attempt> attempts;
