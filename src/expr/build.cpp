@@ -6,6 +6,7 @@ extern "C" {
 #include "parser/parse_coerce.h"
 #include "parser/parse_collate.h"
 #include "parser/parse_oper.h"
+#include "utils/array.h"
 #include "utils/typcache.h"
 }
 
@@ -60,6 +61,21 @@ Node *int8_const(int64 value) {
 Node *null_like(const Node *expression) {
     return as_node(
         makeNullConst(exprType(expression), exprTypmod(expression), exprCollation(expression)));
+}
+
+List *array_elements(const Const *array) {
+    ArrayType *value = DatumGetArrayTypeP(array->constvalue);
+    const TypeCacheEntry *type = lookup_type_cache(ARR_ELEMTYPE(value), 0);
+    Datum *items = nullptr;
+    bool *nulls = nullptr;
+    int count = 0;
+    deconstruct_array(value, type->type_id, type->typlen, type->typbyval, type->typalign, &items,
+                      &nulls, &count);
+    List *elements = NIL;
+    for (int i = 0; i < count; i++)
+        elements = lappend(elements, makeConst(type->type_id, -1, array->constcollid, type->typlen,
+                                               items[i], nulls[i], type->typbyval));
+    return elements;
 }
 
 bool is_true(const Node *expression) {

@@ -10,6 +10,9 @@ Node *int4_const(int32 value);
 Node *int8_const(int64 value);
 Node *null_like(const Node *expression); // with its type, typmod and collation
 
+// The elements of an array constant, as constants.
+List *array_elements(const Const *array);
+
 bool is_true(const Node *expression);  // the constant
 bool is_false(const Node *expression); // the constant
 

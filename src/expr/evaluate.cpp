@@ -44,10 +44,50 @@ bool never_raises(Oid function) {
     case F_LOWER_TEXT:
     case F_UPPER_TEXT:
     case F_TEXT_BPCHAR:
+    case F_DATE_TIMESTAMP:
+    case F_DATE_TIMESTAMPTZ:
         return true;
     default:
         return get_func_leakproof(function);
     }
+}
+
+bool node_may_raise(Node *node) {
+    switch (nodeTag(node)) {
+    case T_List:
+    case T_Var:
+    case T_Const:
+    case T_Param:
+    case T_BoolExpr:
+    case T_BooleanTest:
+    case T_NullTest:
+    case T_RelabelType:
+    case T_CollateExpr:
+    case T_CaseExpr:
+    case T_CaseWhen:
+    case T_CoalesceExpr:
+    case T_ArrayExpr:
+    case T_SQLValueFunction:
+        return false;
+    case T_ScalarArrayOpExpr: {
+        auto *test = as<ScalarArrayOpExpr>(node);
+        if (test->opno < FirstGenbkiObjectId &&
+            ordering_of(test->opno, exprType(first(test->args))).strategy != 0)
+            return false;
+        break;
+    }
+    case T_OpExpr:
+        if (auto ordered = as_comparison(node); ordered && ordered->family < FirstGenbkiObjectId)
+            return false;
+        break;
+    case T_FuncExpr:
+    case T_DistinctExpr:
+    case T_NullIfExpr:
+        break;
+    default:
+        return true;
+    }
+    return any_function(node, [](Oid function) { return !never_raises(function); });
 }
 
 } // namespace
@@ -149,35 +189,13 @@ bool is_known_at_start(const Node *expression) {
 }
 
 bool may_raise(const Node *expression) {
+    return any_at_level(expression, node_may_raise);
+}
+
+bool may_raise_by_row(const Node *expression) {
     return any_at_level(expression, [](Node *node) {
-        switch (nodeTag(node)) {
-        case T_List:
-        case T_Var:
-        case T_Const:
-        case T_Param:
-        case T_BoolExpr:
-        case T_BooleanTest:
-        case T_NullTest:
-        case T_RelabelType:
-        case T_CollateExpr:
-        case T_CaseExpr:
-        case T_CaseWhen:
-        case T_CoalesceExpr:
-        case T_ArrayExpr:
-        case T_SQLValueFunction:
-            return false;
-        case T_FuncExpr:
-        case T_OpExpr:
-        case T_DistinctExpr:
-        case T_NullIfExpr:
-        case T_ScalarArrayOpExpr:
-            if (auto ordered = as_comparison(node);
-                ordered && ordered->family < FirstGenbkiObjectId)
-                return false;
-            return any_function(node, [](Oid function) { return !never_raises(function); });
-        default:
-            return true;
-        }
+        return node_may_raise(node) && (is<Aggref>(node) || contain_vars_of_level(node, 0) ||
+                                        contain_aggs_of_level(node, 0));
     });
 }
 

@@ -20,5 +20,7 @@ bool is_known_at_start(const Node *expression);
 
 // Might computing it raise an error for some values of its columns?
 bool may_raise(const Node *expression);
+// The same, leaving out the parts that read no column and so fail for every row or for none.
+bool may_raise_by_row(const Node *expression);
 
 } // namespace mvrewrite

@@ -10,11 +10,14 @@ namespace mvrewrite {
 // filter.
 bool inline_ctes(Draft &draft);
 
+// Drops the CTEs that a rewrite has left unread, which the planner would still charge for.
+void drop_unread_ctes(Query *statement);
+
 // A subquery that only joins, filters and projects becomes part of its parent, and a parent that
 // only filters and projects becomes part of its subquery.
 bool pull_up_subqueries(Draft &draft);
 
-// IN becomes EXISTS, EXISTS on a unique key becomes a join, and (SELECT x) becomes x.
+// IN becomes EXISTS, and EXISTS on a unique key becomes a join.
 bool simplify_sublinks(Draft &draft);
 
 // Every expression takes the form of expr/fold.h, and HAVING keeps only what WHERE cannot test.

@@ -1,0 +1,62 @@
+#include "expr/clauses.h"
+
+#include "expr/build.h"
+#include "pg/walk.h"
+
+extern "C" {
+#include "parser/parse_agg.h"
+}
+
+namespace mvrewrite {
+namespace {
+
+void collect(const Node *node, InnerJoin &result) {
+    check_stack_depth();
+    if (!is_inner_join(node)) {
+        result.items = lappend(result.items, as_node(node));
+        return;
+    }
+    auto *from = as<FromExpr>(node);
+    auto *join = as<JoinExpr>(node);
+    for (Node *item : each(from ? from->fromlist : list_of(join->larg, join->rarg)))
+        collect(item, result);
+    result.conditions =
+        list_concat(result.conditions, conjuncts_of(from ? from->quals : join->quals));
+}
+
+} // namespace
+
+bool is_inner_join(const Node *join_tree) {
+    auto *join = as<JoinExpr>(join_tree);
+    return is<FromExpr>(join_tree) || (join != nullptr && join->jointype == JOIN_INNER);
+}
+
+InnerJoin inner_join_of(const Node *join_tree) {
+    InnerJoin result;
+    collect(join_tree, result);
+    return result;
+}
+
+List *group_keys(const Query *query) {
+    return get_sortgrouplist_exprs(query->groupClause, query->targetList);
+}
+
+List *grouping_sets_of(const Query *query) {
+    List *sets = expand_grouping_sets(query->groupingSets, query->groupDistinct, -1);
+    return mapped<List>(sets, [&](const List *references) {
+        return filtered<SortGroupClause>(query->groupClause, [&](const SortGroupClause *key) {
+            return list_member_int(references, static_cast<int>(key->tleSortGroupRef));
+        });
+    });
+}
+
+Bitmapset *tables_in(const void *tree) {
+    Bitmapset *tables = nullptr;
+    any_var(tree, [&](Var *var) {
+        tables = bms_add_member(tables, var->varno);
+        return false;
+    });
+    return tables;
+}
+
+} // namespace mvrewrite

@@ -1,0 +1,25 @@
+// The clauses of a level in the shape in which they are compared.
+#pragma once
+
+#include "pg/node.h"
+
+namespace mvrewrite {
+
+// A join tree's topmost inner joins, taken apart. Any other tree is its own only item.
+struct InnerJoin {
+    List *items = NIL;
+    List *conditions = NIL;
+};
+
+bool is_inner_join(const Node *join_tree); // a FromExpr is one
+InnerJoin inner_join_of(const Node *join_tree);
+
+// The expressions of GROUP BY.
+List *group_keys(const Query *query);
+// With ROLLUP and CUBE spelled out: a List of SortGroupClauses for each set, the shortest first.
+List *grouping_sets_of(const Query *query);
+
+// The range table indexes of the level's own Vars in a tree.
+Bitmapset *tables_in(const void *tree);
+
+} // namespace mvrewrite

@@ -1,0 +1,18 @@
+// Whether every row that passes some conditions passes another. "No" means "not proved".
+#pragma once
+
+#include "expr/equivalences.h"
+#include "pg/memory.h"
+
+namespace mvrewrite {
+
+struct Premises {
+    const List *conditions;      // none of them volatile
+    const Equivalences &classes; // of those conditions
+    // What else is known of the rows that pass them.
+    FunctionRef<bool(const Node *)> never_null;
+};
+
+bool implies(const Premises &premises, const Node *goal);
+
+} // namespace mvrewrite

@@ -1,0 +1,133 @@
+// One spelling for a semi join, so that a view and a query agree on it. Only a conjunct of WHERE is
+// touched: elsewhere `x IN (SELECT y ...)` can be NULL where EXISTS is false.
+#include "expr/build.h"
+#include "expr/comparison.h"
+#include "expr/constraints.h"
+#include "expr/identity.h"
+#include "flatten/levels.h"
+#include "flatten/rules.h"
+#include "pg/walk.h"
+
+namespace mvrewrite {
+namespace {
+
+bool is_simple(const SubLink *link) {
+    auto *inner = as<Query>(link->subselect);
+    return only_joins_and_filters(inner) && inner->limitCount == nullptr &&
+           inner->limitOffset == nullptr && inner->jointree->fromlist != NIL &&
+           !contain_volatile_functions(as_node(link));
+}
+
+// Repeats and order mean nothing to EXISTS, IN and ALL, nor does the select list to EXISTS.
+bool drop_idle_clauses(SubLink *link) {
+    auto *inner = as<Query>(link->subselect);
+    bool exists = link->subLinkType == EXISTS_SUBLINK;
+    if (!(exists || link->subLinkType == ANY_SUBLINK || link->subLinkType == ALL_SUBLINK) ||
+        inner->setOperations || inner->hasAggs || inner->groupingSets || inner->havingQual ||
+        inner->hasWindowFuncs || inner->hasTargetSRFs || inner->hasDistinctOn ||
+        inner->limitOffset || inner->rowMarks ||
+        (!exists && !all_of(each<TargetEntry>(inner->targetList), [](const TargetEntry *entry) {
+            return equal_is_identical(as_node(entry->expr));
+        })))
+        return false;
+    auto *limit = as<Const>(inner->limitCount);
+    if (inner->limitCount && !(exists && limit && (limit->constisnull || integer_value(limit) > 0)))
+        return false;
+    bool changed = inner->groupClause || inner->distinctClause || inner->sortClause || limit ||
+                   (exists && inner->targetList);
+    inner->groupClause = inner->distinctClause = inner->sortClause = NIL;
+    inner->limitCount = nullptr;
+    inner->targetList = filtered<TargetEntry>(inner->targetList, [&](TargetEntry *entry) {
+        entry->ressortgroupref = 0;
+        return !exists && !entry->resjunk;
+    });
+    return changed;
+}
+
+void in_to_exists(SubLink *link) {
+    auto *inner = as<Query>(link->subselect);
+    IncrementVarSublevelsUp(link->testexpr, 1, 0);
+    struct {
+        const Query *inner;
+        Node *operator()(Node *node) const {
+            auto *param = as<Param>(node);
+            if (param != nullptr && param->paramkind == PARAM_SUBLINK)
+                return as_node(nth<TargetEntry>(inner->targetList, param->paramid - 1)->expr);
+            return map_children(node, *this);
+        }
+    } with_outputs{inner};
+    inner->jointree->quals =
+        all_true(lappend(conjuncts_of(inner->jointree->quals), with_outputs(link->testexpr)));
+    inner->targetList = NIL;
+    link->subLinkType = EXISTS_SUBLINK;
+    link->testexpr = nullptr;
+    link->operName = NIL;
+}
+
+// Does the subquery read one table, and pin one of its unique keys to the outer row?
+bool finds_at_most_one_row(const Query *inner) {
+    const List *from = inner->jointree->fromlist;
+    if (list_length(from) != 1 || !is<RangeTblRef>(first(from)))
+        return false;
+    Bitmapset *pinned = nullptr;
+    auto note = [&](const Comparison &equality, Node *column, Node *value) {
+        auto *var = as<Var>(column);
+        if (var && var->varlevelsup == 0 && var->varattno > 0 &&
+            var->varcollid == equality.collation && !contain_vars_of_level(value, 0))
+            pinned = bms_add_member(pinned, var->varattno);
+    };
+    for (Node *condition : each(conjuncts_of(inner->jointree->quals))) {
+        if (auto test = as_comparison(condition); test && test->strategy == BTEqualStrategyNumber) {
+            note(*test, test->left, test->right);
+            note(*test, test->right, test->left);
+        }
+    }
+    return contain_vars_of_level(inner->jointree->quals, 1) &&
+           any_of(constraints_of(rte_at(inner, first<RangeTblRef>(from)->rtindex)).keys,
+                  [&](const UniqueKey &key) {
+                      return all_of(each_int(key.columns),
+                                    [&](int column) { return bms_is_member(column, pinned); });
+                  });
+}
+
+bool simplify_level(Query *query) {
+    if (!query->hasSubLinks)
+        return false;
+    bool changed = false;
+    walk_query(query, [&](Node *part) {
+        return any_at_level(part, [&](Node *node) {
+            changed |= is<SubLink>(node) && drop_idle_clauses(as<SubLink>(node));
+            return false;
+        });
+    });
+    List *conditions = NIL;
+    for (Node *condition : each(conjuncts_of(query->jointree->quals))) {
+        auto *link = as<SubLink>(condition);
+        if (link && link->subLinkType == ANY_SUBLINK && is_simple(link) &&
+            !checkExprHasSubLink(link->testexpr)) {
+            in_to_exists(link);
+            changed = true;
+        }
+        auto *inner = link ? as<Query>(link->subselect) : nullptr;
+        if (link && link->subLinkType == EXISTS_SUBLINK && is_simple(link) &&
+            finds_at_most_one_row(inner)) {
+            merge_range_table(query, inner);
+            query->jointree->fromlist =
+                list_concat(query->jointree->fromlist, inner->jointree->fromlist);
+            conditions = list_concat(conditions, conjuncts_of(inner->jointree->quals));
+            changed = true;
+        } else {
+            conditions = lappend(conditions, condition);
+        }
+    }
+    query->jointree->quals = where_clause(conditions);
+    return changed;
+}
+
+} // namespace
+
+bool simplify_sublinks(Draft &draft) {
+    return change_levels(draft.query, simplify_level);
+}
+
+} // namespace mvrewrite
