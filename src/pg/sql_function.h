@@ -13,7 +13,7 @@ extern "C" {
     _Pragma("GCC visibility push(default)") extern "C" {                                           \
         PG_FUNCTION_INFO_V1(name);                                                                 \
     }                                                                                              \
-    _Pragma("GCC visibility pop") Datum name(PG_FUNCTION_ARGS)
+    _Pragma("GCC visibility pop") Datum name([[maybe_unused]] PG_FUNCTION_ARGS)
 
 namespace mvrewrite {
 
@@ -30,6 +30,7 @@ struct Field {
     Field(Oid oid) : value(ObjectIdGetDatum(oid)) {}
     Field(double number) : value(Float8GetDatum(number)) {}
     Field(const char *text) : value(text ? CStringGetTextDatum(text) : 0), is_null(!text) {}
+    Field(const Interval &interval) : value(PointerGetDatum(&interval)) {}
     template <class T>
     Field(const std::optional<T> &maybe) : Field(maybe ? Field(*maybe) : Field(std::nullopt)) {}
 };

@@ -43,10 +43,10 @@ public:
                 TimestampTzPlusMilliseconds(GetCurrentTimestamp(), int64{settings.async_timeout});
         // The rules of an async phase all see the same query, so they count as one.
         int count = phase_.options.async ? 1 : static_cast<int>(rules_.size());
-        Outcome outcome = run_strategy(phase_.options, count, *this);
-        if (outcome.ending == Ending::Cycle || outcome.ending == Ending::PassLimit)
-            report_unconverged(outcome);
-        return outcome.ending;
+        PhaseEnd end = run_strategy(phase_.options, count, *this);
+        if (end.ending == Ending::Cycle || end.ending == Ending::PassLimit)
+            report_unconverged(end);
+        return end.ending;
     }
 
     Effect apply(int index, int pass) {
@@ -85,17 +85,17 @@ private:
         if (observer_ == nullptr)
             return;
         double milliseconds = static_cast<double>(GetCurrentTimestamp() - started_) / 1000;
-        (*observer_)({phase_.name, pass, rule.name, milliseconds});
+        (*observer_)({draft_, phase_.name, pass, rule.name, milliseconds});
     }
 
     // No error: the query is valid after every rule, so planning goes on with what there is.
-    void report_unconverged(const Outcome &outcome) const {
-        const char *note = outcome.ending == Ending::Cycle
+    void report_unconverged(const PhaseEnd &end) const {
+        const char *note = end.ending == Ending::Cycle
                                ? "stopped: the rules return to an earlier form of the query"
                                : "stopped: the limit of passes is reached";
         elog(DEBUG1, "mvrewrite phase \"%s\" %s", phase_.name, note);
         if (observer_ != nullptr)
-            (*observer_)({phase_.name, outcome.passes, nullptr, 0, note});
+            (*observer_)({draft_, phase_.name, end.passes, nullptr, 0, note});
     }
 
     const Phase &phase_;

@@ -12,6 +12,7 @@ namespace mvrewrite {
 
 // A rule has just changed the draft; or, without a rule, a phase has ended before converging.
 struct Step {
+    const Draft &draft;
     const char *phase;
     int pass;
     const char *rule;

@@ -15,7 +15,7 @@ enum class Effect {
 
 enum class Ending { Converged, RanOnce, Cycle, PassLimit };
 
-struct Outcome {
+struct PhaseEnd {
     Ending ending;
     int passes;
 };
@@ -31,7 +31,7 @@ constexpr int first_watched_pass = 4;
 //
 // One copy, renewed whenever the number of passes has doubled, finds a cycle of any length (Brent).
 template <class Rules>
-Outcome run_strategy(const PhaseOptions &options, int count, Rules &rules) {
+PhaseEnd run_strategy(const PhaseOptions &options, int count, Rules &rules) {
     int yet_to_see = count;
     for (int pass = 1;; pass++) {
         for (int rule = 0; rule < count && yet_to_see > 0; rule++) {

@@ -14,10 +14,10 @@ struct MissKey {
 // Why a statement missed. Long texts are cut.
 struct MissCause {
     const char *query;
-    Oid view; // the nearest, if any
-    const char *code;
-    const char *reason;
-    const char *fix;
+    Oid view = InvalidOid; // the nearest, if any
+    const char *code = nullptr;
+    const char *reason = nullptr;
+    const char *fix = nullptr;
 };
 
 struct LoggedMiss {

@@ -1,6 +1,7 @@
 // Everything that a plugin of mvrewrite can use. Standard headers go before this one.
 #pragma once
 
+#include "mvrewrite/cost.h"
 #include "mvrewrite/phases.h"
 #include "mvrewrite/readiness.h"
 
