@@ -68,8 +68,9 @@ public:
 
     void add_column(const KeyColumn &key) {
         Reading *reading = read_time(key.definition);
-        if (reading == nullptr || reading->raw == key.definition || reading->inputs != NIL ||
-            reading->amounts != NIL || settings_read_by(reading->raw) != 0)
+        if (reading == nullptr || reading->chain.length == 0 || reading->raw == key.definition ||
+            reading->inputs != NIL || reading->amounts != NIL ||
+            settings_read_by(reading->raw) != 0)
             return;
         switch (reading->result) {
         case Reading::Result::Time:
@@ -118,8 +119,7 @@ private:
             day = retyped(DATEOID, clock_at(last.in_session_zone != 0 ? zone_ : last.zone, day));
             chain = without_last(chain);
         }
-        if (chain.length > 0 &&
-            chain.steps().back() == Step{.action = Action::Floor, .grain = days_grain})
+        if (chain.ends_in({.action = Action::Floor, .grain = days_grain}))
             parts_.push_back(
                 {reading.raw, without_last(chain), Field::Date, day, column->varattno});
     }

@@ -1,29 +1,98 @@
 // Times as numbers: floor(extract(epoch FROM t) / 3600) * 3600 and its relatives.
 #include "expr/time/reader.h"
 
-extern "C" {
-#include "utils/numeric.h"
-}
-
 namespace mvrewrite::chrono {
 namespace {
 
-using Result = Reading::Result;
+void assume_near(Reading &reading, Micros time, Micros distance) {
+    reading.chain.add(
+        {.action = Action::AssumeFrom, .amount = std::max(time - distance, earliest_time)});
+    reading.chain.add({.action = Action::AssumeUntil, .amount = time + distance});
+}
 
-enum class Operation {
-    None,
-    Convert,
-    Round,
-    Floor,
-    Truncate,
-    Negate,
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    DivideWhole,
-    Remainder
-};
+void round_down(Reading &reading, Oid type, bool towards_zero) {
+    Count &count = reading.count;
+    assume_enough_digits(reading, type);
+    if (towards_zero && !count.whole)
+        reading.chain.add({.action = Action::AssumeFrom, .amount = count.zero});
+    reading.chain.add({.action = Action::Floor, .grain = Grain::every(count.unit, count.zero)});
+    count.whole = true;
+}
+
+bool divide(Count &count, int64 divisor) {
+    if (divisor <= 0 || divisor > longest_shift / count.unit)
+        return false;
+    count.unit *= divisor;
+    count.whole = false;
+    return true;
+}
+
+bool apply(Reading &reading, Operation operation, int64 operand, Oid type) {
+    Count &count = reading.count;
+    bool is_exact = count.whole || (count.roundings == 0 && type != FLOAT8OID);
+    switch (operation) {
+    case Operation::Add:
+    case Operation::Subtract:
+        if (std::abs(operand) > longest_shift / count.unit ||
+            (!is_exact && count.unit != one_second))
+            return false;
+        count.zero += (operation == Operation::Add ? -operand : operand) * count.unit;
+        count.roundings += is_exact ? 0 : 1;
+        return std::abs(count.zero - unix_epoch) < longest_shift;
+    case Operation::Multiply:
+        // Milliseconds are the finest unit that always fits the 15 digits of double precision.
+        if (!is_exact || operand <= 0 || count.unit % operand != 0 || count.unit / operand < 1000)
+            return false;
+        count.unit /= operand;
+        if (count.unit < one_second)
+            assume_near(reading, count.zero, 15'000 * one_year);
+        return true;
+    case Operation::Divide:
+        ++count.roundings;
+        return divide(count, operand);
+    case Operation::DivideWhole:
+        if (!divide(count, operand))
+            return false;
+        round_down(reading, type, true);
+        return true;
+    default:
+        return false;
+    }
+}
+
+// A field is a whole number, which casts and roundings leave as it is.
+Reading *read_unary(Operation operation, Node *number, Oid type) {
+    Reading *reading = read_time(number);
+    if (reading == nullptr || reading->result != Result::Count)
+        return reading != nullptr && reading->result == Result::Field ? reading : nullptr;
+
+    Count &count = reading->count;
+    if (operation == Operation::Floor || operation == Operation::Truncate) {
+        round_down(*reading, type, operation == Operation::Truncate);
+    } else if (operation == Operation::Round && !count.whole) {
+        // extract(epoch FROM t)::bigint takes 11:59:59.6 to the next hour.
+        assume_enough_digits(*reading, exprType(number));
+        reading->chain.add(
+            {.action = Action::Round, .grain = Grain::every(count.unit, count.zero)});
+        count.whole = true;
+    } else if (type == FLOAT8OID && !count.whole) {
+        ++count.roundings;
+    }
+    return reading;
+}
+
+// n - n % 3600
+Reading *read_without_remainder(Node *number, const Call &remainder) {
+    std::optional<int64> divisor = whole_constant(remainder[1]);
+    Reading *reading =
+        divisor && equal(number, remainder[0]) ? read_as(Result::Count, number) : nullptr;
+    Oid type = exprType(number);
+    bool fits = reading != nullptr && apply(*reading, Operation::DivideWhole, *divisor, type) &&
+                apply(*reading, Operation::Multiply, *divisor, type);
+    return fits ? reading : nullptr;
+}
+
+} // namespace
 
 Operation operation_of(Oid function) {
     switch (function) {
@@ -101,91 +170,6 @@ Operation operation_of(Oid function) {
     }
 }
 
-void assume_near(Reading &reading, Micros time, Micros distance) {
-    reading.chain.add(
-        {.action = Action::AssumeFrom, .amount = std::max(time - distance, earliest_time)});
-    reading.chain.add({.action = Action::AssumeUntil, .amount = time + distance});
-}
-
-void round_down(Reading &reading, Oid type, bool towards_zero) {
-    Count &count = reading.count;
-    assume_enough_digits(reading, type);
-    if (towards_zero && !count.whole)
-        reading.chain.add({.action = Action::AssumeFrom, .amount = count.zero});
-    reading.chain.add({.action = Action::Floor, .grain = Grain::every(count.unit, count.zero)});
-    count.whole = true;
-}
-
-bool divide(Count &count, int64 divisor) {
-    if (divisor <= 0 || divisor > 100 * one_year / count.unit)
-        return false;
-    count.unit *= divisor;
-    count.whole = false;
-    return true;
-}
-
-bool apply(Reading &reading, Operation operation, int64 operand, Oid type) {
-    Count &count = reading.count;
-    bool is_exact = count.whole || (count.roundings == 0 && type != FLOAT8OID);
-    switch (operation) {
-    case Operation::Add:
-    case Operation::Subtract:
-        if (std::abs(operand) > 100 * one_year / count.unit ||
-            (!is_exact && count.unit != one_second))
-            return false;
-        count.zero += (operation == Operation::Add ? -operand : operand) * count.unit;
-        count.roundings += is_exact ? 0 : 1;
-        return std::abs(count.zero - unix_epoch) < 100 * one_year;
-    case Operation::Multiply:
-        if (!is_exact || operand <= 0 || count.unit % operand != 0)
-            return false;
-        count.unit /= operand;
-        if (type == FLOAT8OID && count.unit < one_second)
-            assume_near(reading, count.zero, 285 * one_year); // whole numbers end at 2^53
-        return true;
-    case Operation::Divide:
-        ++count.roundings;
-        return divide(count, operand);
-    case Operation::DivideWhole:
-        if (!divide(count, operand))
-            return false;
-        round_down(reading, type, true);
-        return true;
-    default:
-        return false;
-    }
-}
-
-bool apply(Reading &reading, Operation operation, Oid from, Oid to) {
-    Count &count = reading.count;
-    if (operation == Operation::Floor || operation == Operation::Truncate) {
-        round_down(reading, from, operation == Operation::Truncate);
-    } else if (operation == Operation::Round && !count.whole) {
-        // extract(epoch FROM t)::bigint takes 11:59:59.6 to the next hour.
-        assume_enough_digits(reading, from);
-        reading.chain.add({.action = Action::Round, .grain = Grain::every(count.unit, count.zero)});
-        count.whole = true;
-    } else if (operation == Operation::Convert && to == FLOAT8OID) {
-        count.roundings += count.whole ? 0 : 1;
-        if (count.whole && count.unit < one_second)
-            assume_near(reading, count.zero, 285 * one_year);
-    }
-    return operation != Operation::Negate;
-}
-
-// n - n % 3600
-Reading *read_without_remainder(Node *number, const Call &remainder) {
-    std::optional<int64> divisor = whole_constant(remainder[1]);
-    Reading *reading =
-        divisor && equal(number, remainder[0]) ? read_as(Result::Count, number) : nullptr;
-    Oid type = exprType(number);
-    bool fits = reading != nullptr && apply(*reading, Operation::DivideWhole, *divisor, type) &&
-                apply(*reading, Operation::Multiply, *divisor, type);
-    return fits ? reading : nullptr;
-}
-
-} // namespace
-
 void assume_enough_digits(Reading &reading, Oid type) {
     Count &count = reading.count;
     if (int roundings = std::exchange(count.roundings, 0); roundings > 0) {
@@ -201,18 +185,8 @@ Reading *read_arithmetic(Node *expression) {
         return nullptr;
 
     Oid type = exprType(expression);
-    if (list_length(call.arguments) == 1) {
-        Reading *reading = read_time(call[0]);
-        if (reading == nullptr || reading->result != Result::Field)
-            return reading != nullptr && reading->result == Result::Count &&
-                           apply(*reading, operation, exprType(call[0]), type)
-                       ? reading
-                       : nullptr;
-        if (operation == Operation::Negate)
-            reading->field = Field::Other;
-        return reading;
-    }
-
+    if (list_length(call.arguments) == 1)
+        return operation != Operation::Negate ? read_unary(operation, call[0], type) : nullptr;
     if (Call right(call[1]);
         operation == Operation::Subtract && operation_of(right.function) == Operation::Remainder)
         return read_without_remainder(call[0], right);
@@ -234,49 +208,6 @@ Reading *read_time_from_count(Node *count, Micros unit, Micros zero) {
     assume_near(*reading, unix_epoch, (unit % one_second == 0 ? 15'000 : 285) * one_year);
     reading->result = Result::Time;
     return reading;
-}
-
-std::optional<int64> whole_constant(const Node *expression) {
-    auto *constant = as<Const>(expression);
-    if (constant == nullptr || constant->constisnull)
-        return std::nullopt;
-    double value = NAN;
-    if (is_integer(constant->consttype)) {
-        value = static_cast<double>(integer_value(constant));
-    } else if (constant->consttype == FLOAT8OID) {
-        value = DatumGetFloat8(constant->constvalue);
-    } else if (constant->consttype == NUMERICOID) {
-        Datum number = constant->constvalue;
-        if (DatumGetBool(DirectFunctionCall2(numeric_eq, number,
-                                             DirectFunctionCall1(numeric_floor, number))))
-            value = DatumGetFloat8(DirectFunctionCall1(numeric_float8_no_overflow, number));
-    }
-    if (!(std::abs(value) < 1e15) || value != std::floor(value))
-        return std::nullopt;
-    return static_cast<int64>(value);
-}
-
-bool read_day_count(Reading &reading, Node *expression) {
-    check_stack_depth();
-    if (std::optional<int64> constant = whole_constant(expression))
-        return std::abs(*constant) <= 31;
-    Call call(expression);
-    switch (operation_of(call.function)) {
-    case Operation::None: {
-        Reading *day = read_as(Result::Field, expression);
-        reading.amounts = lappend(reading.amounts, expression);
-        return day != nullptr && equal(day->raw, reading.raw) &&
-               list_length(reading.amounts) <= 3 &&
-               (day->field == Field::Weekday || day->field == Field::IsoWeekday ||
-                day->field == Field::DayOfMonth);
-    }
-    case Operation::Multiply:
-    case Operation::Divide:
-        return false;
-    default:
-        return all_of(each(call.arguments),
-                      [&](Node *operand) { return read_day_count(reading, operand); });
-    }
 }
 
 } // namespace mvrewrite::chrono

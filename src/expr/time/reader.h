@@ -1,9 +1,18 @@
-// What reading.cpp and counts.cpp share while they read an expression from the inside out.
+// What the files that read an expression, from the inside out, have in common.
 #pragma once
 
 #include "expr/time/reading.h"
 
+extern "C" {
+#include "datatype/timestamp.h"
+}
+
 namespace mvrewrite::chrono {
+
+using Result = Reading::Result;
+
+// Longer shifts and wider buckets are refused, so that no sum of them overflows.
+constexpr Micros longest_shift = 100 * one_year;
 
 // A function call or an operator.
 struct Call {
@@ -24,33 +33,45 @@ struct Call {
     Node *operator[](int index) const { return nth(arguments, index); }
 };
 
-// Of timestamp(digits).
-inline Micros resolution_for(int64 digits) {
-    Micros resolution = 1;
-    for (; digits < 6; ++digits)
-        resolution *= 10;
-    return resolution;
-}
-
-// Null unless the expression is read as having this result.
-Reading *read_as(Reading::Result result, Node *expression);
-
-// Shifts by a century or more are refused, so that no sum of them overflows.
-bool add_shift(Reading &reading, Micros amount);
-
-// Arithmetic on a Count or a Field, and the ways from a Count back to a time.
-Reading *read_arithmetic(Node *expression);
+// Each read_ function returns null unless it knows the expression.
+Reading *read_as(Result result, Node *expression);
+Reading *read_shift(const Call &call);
+Reading *read_arithmetic(Node *expression); // on a Count or a Field
 Reading *read_time_from_count(Node *count, Micros unit, Micros zero);
+Reading *read_condition(Node *condition);
+
+// Adds a step in the zone that `argument` names, or in the session's if it is null.
+bool add_in_zone(Reading &reading, Step step, Node *argument);
+
+// Adds a step whose `amount` is a time that no row has a say in.
+bool add_at_time(Reading &reading, Step step, Node *time, bool as_instant);
+
+bool add_shift(Reading &reading, Micros amount);
 
 // A quotient keeps some 16 digits, so in the far future the last microsecond of an hour is rounded
 // into the next.
 void assume_enough_digits(Reading &reading, Oid type);
 
-// The value of a constant of any number type, if it is a whole number of moderate size.
-std::optional<int64> whole_constant(const Node *expression);
+// The values of constants of moderate size.
+const Interval *interval_constant(const Node *expression);
+std::optional<int64> whole_constant(const Node *expression); // of any number type
 
-// Is the expression a small whole number, made of the day numbers of `reading.raw`? Adds those to
-// `reading.amounts`.
-bool read_day_count(Reading &reading, Node *expression);
+enum class Operation {
+    None,
+    Convert,
+    Round,
+    Floor,
+    Truncate,
+    Negate,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    DivideWhole,
+    Remainder
+};
+
+// What a function of numbers does. A cast to an integer rounds.
+Operation operation_of(Oid function);
 
 } // namespace mvrewrite::chrono

@@ -55,6 +55,8 @@ struct Chain {
     bool operator==(const Chain &) const = default;
     std::span<const Step> steps() const { return {items.data(), static_cast<std::size_t>(length)}; }
 
+    bool ends_in(const Step &step) const { return length > 0 && steps().back() == step; }
+
     void add(const Step &step) {
         if (length < std::ssize(items))
             items[length++] = step;
