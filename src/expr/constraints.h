@@ -24,6 +24,7 @@ struct Constraints {
     Bitmapset *not_null; // attribute numbers
     Vector<UniqueKey> keys;
     Vector<ForeignKey> foreign_keys;
+    List *relations; // OIDs: a change to any of these tables may end one of the promises
 };
 
 // For a relation entry, honouring its `inh`; empty for any other entry. Read from the catalogs
