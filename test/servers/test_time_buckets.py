@@ -39,8 +39,8 @@ CHANGES = [
 ]
 UNITS = ["minute", "hour", "hour", "day", "day", "day", "week", "month", "quarter", "year"]
 FIELDS = ["hour", "day", "dow", "isodow", "doy", "week", "month", "quarter", "year", "isoyear", "decade", "minute"]
-PATTERNS = ["YYYY-MM-DD", "YYYY-MM", "YYYY-MM-DD HH24", 'YYYY-"Q"Q', "IYYY-IW", "FMDay", "Mon YYYY", "HH12 AM", "YYYYMMDD",
-            'YYYY-MM-DD"T"HH24:MI', "WW", "FMMI", "DDTH", "YYYY TZ"]
+PATTERNS = ["YYYY-MM-DD", "YYYY-MM", "YYYY-MM-DD HH24", 'YYYY-"Q"Q', "IYYY-IW", "FMDay", "Mon YYYY", "HH12 AM",
+            "YYYYMMDD", 'YYYY-MM-DD"T"HH24:MI', "WW", "FMMI", "DDTH", "YYYY TZ"]
 SHIFTS = ["1 day", "-1 day", "3 hours", "-30 minutes", "11 months", "-1 month", "1 month 2 days", "24 hours"]
 TYPES = ["timestamptz"] * 5 + ["timestamp", "timestamp", "date", "timestamptz(0)", "timestamp(3)"]
 
@@ -59,7 +59,8 @@ class Writer:
         return self.pick([self.zone] * 4 + [self.neighbour, "UTC"])
 
     def table(self):
-        odd = self.pick(["", "", "NULL", "NULL, 'infinity', '-infinity'", "'0044-03-15 12:00+00 BC'", "'9999-12-31 23:59:59.999999+00'"])
+        odd = self.pick(["", "", "NULL", "NULL, 'infinity', '-infinity'",
+                         "'0044-03-15 12:00+00 BC'", "'9999-12-31 23:59:59.999999+00'"])
         return f"""
             CREATE TABLE event AS
             SELECT (timestamptz '{self.change}+00' + step * n - nudge)::{self.type} AS at, n
@@ -68,13 +69,14 @@ class Writer:
             UNION ALL SELECT unnest(ARRAY[{odd}]::{self.type}[]), 1000"""
 
     def moment(self):
-        time = self.pick(["at"] * 6 + [f"(at AT TIME ZONE '{self.any_zone()}')"] * 2 + ["at::timestamp", "at::timestamptz",
-                         f"(at AT TIME ZONE 'UTC' AT TIME ZONE '{self.any_zone()}')"])
+        time = self.pick(["at"] * 6 + [f"(at AT TIME ZONE '{self.any_zone()}')"] * 2 + [
+            "at::timestamp", "at::timestamptz", f"(at AT TIME ZONE 'UTC' AT TIME ZONE '{self.any_zone()}')"])
         return f"({time} + interval '{self.pick(SHIFTS)}')" if self.dice.random() < 0.15 else time
 
     def bucket(self, time):
         width = self.pick([900, 3600, 3600, 21600, 86400, 604800])
         shift = self.pick(SHIFTS)
+        origin = f"{self.pick(['', 'timestamp'])} '2001-01-01 {self.pick(['00:00', '00:30', '03:00'])}'"
         epoch = self.pick([f"extract(epoch FROM {time})", f"date_part('epoch', {time})"])
         return self.pick([f"date_trunc('{self.pick(UNITS)}', {time})"] * 6 + [
             f"{time}::date", f"{time}::date",
@@ -84,7 +86,7 @@ class Writer:
             f"(date_trunc('{self.pick(UNITS)}', {time} + interval '{shift}') - interval '{shift}')",
             f"(date_trunc('week', {time} + interval '1 day') - interval '1 day')",
             f"({time}::date - extract(dow FROM {time})::int)",
-            f"date_bin('{width} s', {time}, {self.pick(['', 'timestamp'])} '2001-01-01 {self.pick(['00:00', '00:30', '03:00'])}')",
+            f"date_bin('{width} s', {time}, {origin})",
             f"to_timestamp(floor({epoch} / {width}) * {width})",
             f"(timestamp 'epoch' + floor({epoch} / {width}) * interval '{width} s')"])
 
@@ -99,7 +101,8 @@ class Writer:
     def keys(self):
         time = self.moment()
         field = self.pick(["extract({} FROM %s)", "date_part('{}', %s)", "extract({} FROM %s)::int"]) % time
-        fields = self.pick(["year", "year month", "year quarter", "year month day", "year month day hour", "isoyear week", "month"])
+        fields = self.pick(["year", "year month", "year quarter", "year month day", "year month day hour",
+                            "isoyear week", "month"])
         return self.pick([[self.bucket(time)]] * 8 + [
             [self.bucket(self.bucket(time))], [self.number(time)], [f"to_char({time}, '{self.pick(PATTERNS)}')"],
             [field.format(name) for name in fields.split()], [field.format(name) for name in fields.split()],
@@ -107,7 +110,8 @@ class Writer:
 
     def bound(self):
         time = self.change + timedelta(minutes=self.pick([15, 60, 420, 1440]) * self.dice.randint(-40, 40))
-        time = self.pick([time, time.replace(minute=0), time.replace(hour=0, minute=0), time.replace(day=1, hour=0, minute=0)])
+        time = self.pick([time, time.replace(minute=0), time.replace(hour=0, minute=0),
+                          time.replace(day=1, hour=0, minute=0)])
         time -= timedelta(microseconds=self.pick([0, 0, 0, 1, 1000]))
         if self.dice.random() < 0.08:
             return self.pick(["NULL", "'infinity'", "'-infinity'", "'4714-11-25 BC'", "'294276-12-30'"])
@@ -118,12 +122,14 @@ class Writer:
         time = self.bucket(time) if self.dice.random() < 0.25 else time
         return self.pick([self.bucket(time)] * 4 + [
             f"extract({self.pick(FIELDS)} FROM {time})", f"date_part('{self.pick(FIELDS)}', {time})",
-            f"to_char({time}, '{self.pick(PATTERNS)}')", self.number(time), f"{time} {self.pick(['<', '>=', '>'])} {self.bound()}",
+            f"to_char({time}, '{self.pick(PATTERNS)}')", self.number(time),
+            f"{time} {self.pick(['<', '>=', '>'])} {self.bound()}",
             f"date_trunc('day', {time} - extract(dow FROM {time}) * interval '1 day')", "isfinite(at)", "at IS NULL"])
 
     def statement(self):
         """A query with parameters, and their types."""
-        operators = self.pick([[], [], [">=", "<"], [">=", "<"], [">", "<="], [">="], ["<="], ["="], [">", ">=", "<", "<="]])
+        operators = self.pick([[], [], [">=", "<"], [">=", "<"], [">", "<="], [">="], ["<="], ["="],
+                               [">", ">=", "<", "<="]])
         subject = self.pick(["at"] * 5 + ["at::date", self.moment()])
         where = " AND ".join(f"{subject} {operator} ${number}" for number, operator in enumerate(operators, 1))
         types = [self.pick([self.type.split("(")[0]] * 3 + ["date", "timestamp", "timestamptz"]) for _ in operators]
@@ -149,7 +155,8 @@ class TimeBuckets(unittest.TestCase):
     def check_statement(self, writer, ours, stock, story):
         """Runs one plan several times, in changing zones. Returns how often the view served."""
         query, types = writer.statement()
-        setup = (f"SET TimeZone = '{writer.any_zone()}'; SET plan_cache_mode = force_{writer.pick(['generic', 'custom'])}_plan; "
+        setup = (f"SET TimeZone = '{writer.any_zone()}'; "
+                 f"SET plan_cache_mode = force_{writer.pick(['generic', 'custom'])}_plan; "
                  f"DEALLOCATE ALL; PREPARE q {'(' + ', '.join(types) + ')' if types else ''} AS {query};")
         try:
             stock.execute(setup)
@@ -180,9 +187,10 @@ class TimeBuckets(unittest.TestCase):
             for seed in range(first, first + count):
                 writer = Writer(random.Random(seed))
                 keys = writer.keys()
+                columns = ", ".join(f"{key} AS k{n}" for n, key in enumerate(keys))
                 story = (f"DROP TABLE IF EXISTS event CASCADE; SET TimeZone = '{writer.zone}'; {writer.table()};\n"
-                         f"CREATE MATERIALIZED VIEW buckets AS SELECT {', '.join(f'{key} AS k{n}' for n, key in enumerate(keys))}, "
-                         f"count(*), sum(n) FROM event GROUP BY {', '.join(str(n + 1) for n in range(len(keys)))};")
+                         f"CREATE MATERIALIZED VIEW buckets AS SELECT {columns}, count(*), sum(n) "
+                         f"FROM event GROUP BY {', '.join(keys)};")
                 try:
                     stock.execute(story)
                 except (psycopg2.DataError, psycopg2.ProgrammingError, psycopg2.NotSupportedError):

@@ -176,7 +176,7 @@ Node *mvrewrite::time_behind(const Node *view_output) {
     using namespace chrono;
     Reading *reading =
         is_time_type(exprType(view_output)) ? nullptr : read_time(as_node(view_output));
-    bool stands_for_time =
-        reading != nullptr && (reading->result == Result::Count || reading->result == Result::Text);
+    bool stands_for_time = reading != nullptr && (reading->result == Reading::Result::Count ||
+                                                  reading->result == Reading::Result::Text);
     return stands_for_time && !contain_aggs_of_level(reading->raw, 0) ? reading->raw : nullptr;
 }
