@@ -102,6 +102,12 @@ Node *operation(Oid operator_oid, Node *left, Node *right) {
     return as_node(result);
 }
 
+Node *arithmetic(const char *symbol, Node *left, Node *right) {
+    List *name = list_of(makeString(pstrdup("pg_catalog")), makeString(pstrdup(symbol)));
+    return operation(LookupOperName(nullptr, name, exprType(left), exprType(right), false, -1),
+                     left, right);
+}
+
 Node *comparison(int strategy, Node *left, Node *right) {
     const TypeCacheEntry *type = lookup_type_cache(exprType(left), TYPECACHE_BTREE_OPFAMILY);
     const TypeCacheEntry *other = lookup_type_cache(exprType(right), TYPECACHE_BTREE_OPFAMILY);

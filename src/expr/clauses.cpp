@@ -1,6 +1,7 @@
 #include "expr/clauses.h"
 
 #include "expr/build.h"
+#include "expr/comparison.h"
 #include "pg/walk.h"
 
 extern "C" {
@@ -48,6 +49,12 @@ List *grouping_sets_of(const Query *query) {
             return list_member_int(references, static_cast<int>(key->tleSortGroupRef));
         });
     });
+}
+
+bool is_join_equality(const Node *condition) {
+    auto test = as_comparison(condition);
+    return test && test->strategy == BTEqualStrategyNumber && !is<Const>(test->right) &&
+           bms_num_members(tables_in(condition)) > 1;
 }
 
 Bitmapset *tables_in(const void *tree) {

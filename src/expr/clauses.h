@@ -19,6 +19,9 @@ List *group_keys(const Query *query);
 // With ROLLUP and CUBE spelled out: a List of SortGroupClauses for each set, the shortest first.
 List *grouping_sets_of(const Query *query);
 
+// Is it an equality between columns of different tables?
+bool is_join_equality(const Node *condition);
+
 // The range table indexes of the level's own Vars in a tree.
 Bitmapset *tables_in(const void *tree);
 

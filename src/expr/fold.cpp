@@ -11,6 +11,7 @@ extern "C" {
 #include "access/transam.h"
 #include "catalog/pg_operator.h"
 #include "utils/datum.h"
+#include "utils/typcache.h"
 }
 
 namespace mvrewrite {
@@ -170,7 +171,24 @@ struct Folder {
         }
         node = map_children(node, *this);
         Node *value = constant_value(node);
-        return value != nullptr ? value : simplify(node);
+        if (value != nullptr)
+            return value;
+        node = simplify(node);
+        return for_execution && is<OpExpr>(node) ? in_session_zone(as<OpExpr>(node)) : node;
+    }
+
+    // A timestamptz compared with a date or a timestamp is compared with that moment in TimeZone.
+    static Node *in_session_zone(OpExpr *test) {
+        Node *left = first(test->args);
+        auto *bound = as<Const>(llast(test->args));
+        if (bound == nullptr || exprType(left) != TIMESTAMPTZOID ||
+            (bound->consttype != DATEOID && bound->consttype != TIMESTAMPOID))
+            return as_node(test);
+        int strategy = get_op_opfamily_strategy(
+            test->opno, lookup_type_cache(TIMESTAMPTZOID, TYPECACHE_BTREE_OPFAMILY)->btree_opf);
+        Const *moment =
+            strategy != 0 ? try_evaluate(cast_to(TIMESTAMPTZOID, as_node(bound))) : nullptr;
+        return moment != nullptr ? comparison(strategy, left, as_node(moment)) : as_node(test);
     }
 
     Node *value_of(Param *param) const {

@@ -236,4 +236,11 @@ bool implies(const Premises &premises, const Node *goal) {
     return Prover(premises).prove(premises.conditions, goal);
 }
 
+bool implies_for_execution(const List *conditions, const Node *goal, ParamListInfo params) {
+    List *known =
+        conjuncts_of(fold_filter(fold_for_execution(all_true(list_copy(conditions)), params)));
+    return implies({known, Equivalences(known), [](const Node *) { return false; }},
+                   fold_for_execution(goal, params));
+}
+
 } // namespace mvrewrite

@@ -15,4 +15,7 @@ struct Premises {
 
 bool implies(const Premises &premises, const Node *goal);
 
+// The same for one execution, whose parameters and stable calls have values.
+bool implies_for_execution(const List *conditions, const Node *goal, ParamListInfo params);
+
 } // namespace mvrewrite

@@ -35,6 +35,11 @@ inline bool same_relation(const RangeTblEntry *a, const RangeTblEntry *b) {
     return a->relid == b->relid && a->inh == b->inh;
 }
 
+// The parts of an entry that can refer to others of its level, as a tree for pg/walk.h.
+inline List *lateral_parts(const RangeTblEntry *rte) {
+    return list_of(rte->subquery, rte->functions, rte->tablefunc, rte->values_lists);
+}
+
 // A SELECT with nothing in it yet.
 Query *empty_select();
 

@@ -63,7 +63,7 @@ private:
         check_stack_depth();
         if (auto *reference = as<RangeTblRef>(node)) {
             if (const RangeTblEntry *rte = rte_at(query_, reference->rtindex); rte->lateral)
-                mark(list_of(rte->subquery, rte->functions, rte->tablefunc, rte->values_lists));
+                mark(lateral_parts(rte));
             return bms_make_singleton(reference->rtindex);
         }
         if (auto *from = as<FromExpr>(node)) {

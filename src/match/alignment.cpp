@@ -1,0 +1,227 @@
+#include "match/alignment.h"
+
+#include "block/lossless.h"
+#include "expr/build.h"
+#include "expr/clauses.h"
+#include "match/paired_view.h"
+#include "pg/normal_form.h"
+#include "pg/walk.h"
+
+namespace mvrewrite {
+namespace {
+
+class Aligner {
+public:
+    Aligner(Alignment &alignment, const Pairing &pairing, Mismatch &mismatch, Bitmapset *&blamed)
+        : it_(alignment), query_(alignment.request.query), view_(alignment.request.view),
+          paired_(pairing), mismatch_(mismatch), blamed_(blamed) {}
+
+    bool run() {
+        it_.source = paired_.source();
+        it_.range_table = paired_.range_table();
+        it_.mapped = paired_.mapped();
+        if (!take_view() || !take_query() || !narrow_view())
+            return false;
+        it_.techniques.add(Technique::outer_join, inner_nests(it_.view_joins) != NIL);
+        it_.techniques.add(Technique::padded_source, it_.is_padded());
+        it_.techniques.add(Technique::join_back, !bms_is_empty(it_.other_tables()));
+        return same_joins(it_.replaced, it_.view_joins, settled_rows_);
+    }
+
+private:
+    bool fail(Obstacle obstacle, const Bitmapset *tables) {
+        blamed_ = bms_intersect(tables, it_.mapped);
+        const auto *rte = nth<RangeTblEntry>(it_.range_table, bms_prev_member(tables, -1) - 1);
+        mismatch_ = {obstacle, NIL,
+                     quote_identifier(rte->rtekind == RTE_RELATION ? get_rel_name(rte->relid)
+                                                                   : rte->eref->aliasname)};
+        return false;
+    }
+
+    bool take_view() {
+        auto renumber = [&](Node *expression) { return paired_.renumbered(expression); };
+        it_.view_joins = copy_nest(
+            view_.block.joins, [&](int table) { return paired_.number(table); }, renumber);
+        it_.stored_joins = copy_nest(it_.view_joins);
+        LosslessJoins lossless(it_.view_joins, it_.range_table, it_.guards);
+        if (Bitmapset *extra = bms_difference(all_tables(it_.view_joins), it_.mapped);
+            !bms_is_empty(extra)) {
+            if (extra = lossless.drop(extra); !bms_is_empty(extra))
+                return fail(Obstacle::ExtraTable, extra);
+            it_.techniques.add(Technique::drop_lossless_join);
+        }
+        lossless.tighten(it_.mapped);
+
+        auto translate = [&](Node *expression) {
+            return lossless.without_dropped_keys(renumber(expression));
+        };
+        it_.view_keys = mapped(view_.block.keys, translate);
+        it_.view_having = translate(view_.query->havingQual);
+        for (auto *column : each<Var>(view_.columns)) {
+            Var *value = flat_copy(column);
+            value->varno = it_.source;
+            value->varnosyn = it_.source;
+            auto *output = nth<TargetEntry>(view_.query->targetList, column->varattno - 1);
+            it_.columns.push_back({translate(as_node(output->expr)), as_node(value)});
+        }
+        return true;
+    }
+
+    bool take_query() {
+        Nest *joins = copy_nest(query_.joins);
+        LosslessJoins lossless(joins, it_.range_table, it_.guards);
+        if (Bitmapset *idle = bms_difference(query_.tables, it_.mapped); !bms_is_empty(idle)) {
+            Query *rest = flat_copy(query_.query);
+            rest->jointree = nullptr;
+            idle = bms_del_members(idle, tables_in(rest));
+            it_.techniques.add(Technique::drop_lossless_join,
+                               !bms_equal(lossless.drop(idle), idle));
+        }
+        lossless.tighten(it_.mapped);
+        it_.whole = joins;
+        it_.joins = copy_nest(joins);
+        return place_source(it_.joins, {});
+    }
+
+    // The conditions of a nest that hold of a row whatever its outer joins find.
+    Rows settled(const Rows &above, const Nest *nest) const {
+        Nest own{.tables = nest->tables, .conditions = nest->conditions};
+        if (inner_nests(nest) != NIL)
+            own.conditions = filtered(own.conditions, [&](Node *condition) {
+                return bms_is_subset(bms_int_members(tables_in(condition), all_tables(nest)),
+                                     nest->tables);
+            });
+        return above.with(&own, it_.range_table);
+    }
+
+    // Goes down to the innermost nest that holds all mapped tables, and takes them out of it.
+    bool place_source(Nest *nest, const Rows &above) {
+        check_stack_depth();
+        for (Nest *inner : each<Nest>(inner_nests(nest)))
+            if (bms_is_subset(it_.mapped, all_tables(inner)))
+                return place_source(
+                    inner, list_member_ptr(nest->padded, inner) ? settled(above, nest) : Rows());
+        it_.rows = above.with(nest, it_.range_table);
+        if (inner_nests(nest) != NIL)
+            settled_rows_ = settled(above, nest);
+
+        it_.home = nest;
+        Nest *taken = it_.replaced = make<Nest>(bms_intersect(nest->tables, it_.mapped));
+        taken->full_joins = filtered<FullJoin>(nest->full_joins, [&](FullJoin *join) {
+            return bms_is_subset(all_tables(join), it_.mapped);
+        });
+        taken->padded = filtered<Nest>(nest->padded, [&](Nest *padded) {
+            return bms_is_subset(bms_join(all_tables(padded), tables_in(all_conditions(padded))),
+                                 it_.mapped);
+        });
+        if (Bitmapset *stuck = bms_difference(it_.mapped, all_tables(taken)); !bms_is_empty(stuck))
+            return fail(Obstacle::JoinsDiffer, stuck);
+        if (bms_is_empty(taken->tables) && taken->full_joins == NIL)
+            return fail(Obstacle::JoinsDiffer, it_.mapped);
+        nest->tables = bms_add_member(bms_difference(nest->tables, it_.mapped), it_.source);
+        nest->full_joins = list_difference_ptr(nest->full_joins, taken->full_joins);
+        nest->padded = list_difference_ptr(nest->padded, taken->padded);
+        return true;
+    }
+
+    // a JOIN b  =  a LEFT JOIN b WHERE b.x IS NOT NULL, if b.x is never NULL in the rows wanted.
+    // A column that may be NULL by itself cannot tell a padded row from a real one.
+    bool narrow_view() {
+        for (;;) {
+            Bitmapset *padded = bms_difference(it_.replaced->tables, it_.view_joins->tables);
+            if (bms_is_empty(padded))
+                return true;
+            if (!any_of(it_.columns,
+                        [&](const ViewColumn &column) { return try_witness(column, padded); }))
+                return fail(Obstacle::NoWitness, padded);
+            it_.techniques.add(Technique::narrow_outer_join);
+        }
+    }
+
+    bool try_witness(const ViewColumn &column, const Bitmapset *padded) {
+        Node *definition = column.definition;
+        if (!bms_overlap(tables_in(definition), padded) || contain_aggs_of_level(definition, 0) ||
+            contain_windowfuncs(definition) || !it_.rows.never_null(definition) ||
+            view_.query->groupingSets)
+            return false;
+        Nest *narrowed = copy_nest(it_.view_joins);
+        narrowed->conditions = lappend(narrowed->conditions, null_test(IS_NOT_NULL, definition));
+        normalise(narrowed);
+        if (!bms_overlap(narrowed->tables, padded))
+            return false;
+        it_.view_joins = narrowed;
+        it_.witnesses = lappend(it_.witnesses, null_test(IS_NOT_NULL, column.value));
+        return true;
+    }
+
+    // A filter cannot make up for another ON condition: a row that loses its partner must come back
+    // padded. So below the top, conditions have to be equivalent for the rows that are wanted.
+    bool equivalent(const Nest *a, const Nest *b, const Rows &context) const {
+        return context.with(a, it_.range_table).imply_all(b->conditions) &&
+               context.with(b, it_.range_table).imply_all(a->conditions);
+    }
+
+    bool same_nest(const Nest *wanted, const Nest *held, const Rows &context) {
+        return same_joins(wanted, held, inner_nests(wanted) ? settled(context, wanted) : context) &&
+               (equivalent(wanted, held, context) || fail(Obstacle::JoinsDiffer, all_tables(held)));
+    }
+
+    bool same_full_join(const FullJoin *wanted, const FullJoin *held) {
+        int turned = bms_equal(all_tables(wanted->sides[0]), all_tables(held->sides[0])) ? 0 : 1;
+        Rows both = settled(settled({}, wanted->sides[0]), wanted->sides[1]);
+        Nest on_wanted{.conditions = wanted->conditions};
+        Nest on_held{.conditions = held->conditions};
+        return same_nest(wanted->sides[0], held->sides.at(turned), {}) &&
+               same_nest(wanted->sides[1], held->sides.at(1 - turned), {}) &&
+               (equivalent(&on_wanted, &on_held, both) ||
+                fail(Obstacle::JoinsDiffer, all_tables(held)));
+    }
+
+    template <class Part>
+    static Part *partner(const List *parts, const Part *held) {
+        for (Part *part : each<Part>(parts))
+            if (bms_equal(all_tables(part), all_tables(held)))
+                return part;
+        return nullptr;
+    }
+
+    bool same_joins(const Nest *wanted, const Nest *held, const Rows &context) {
+        check_stack_depth();
+        if (!bms_equal(wanted->tables, held->tables) ||
+            !bms_equal(all_tables(wanted), all_tables(held)))
+            return fail(Obstacle::JoinsDiffer, bms_nonempty_difference(held->tables, wanted->tables)
+                                                   ? bms_difference(held->tables, wanted->tables)
+                                                   : all_tables(held));
+        return all_of(each<Nest>(held->padded),
+                      [&](Nest *padded) {
+                          const Nest *other = partner(wanted->padded, padded);
+                          return other ? same_nest(other, padded, context)
+                                       : fail(Obstacle::JoinsDiffer, all_tables(padded));
+                      }) &&
+               all_of(each<FullJoin>(held->full_joins), [&](FullJoin *full) {
+                   const FullJoin *other = partner(wanted->full_joins, full);
+                   return other ? same_full_join(other, full)
+                                : fail(Obstacle::JoinsDiffer, all_tables(full));
+               });
+    }
+
+    Alignment &it_;
+    const Block &query_;
+    const Definition &view_;
+    PairedView paired_;
+    Rows settled_rows_; // of the home nest
+    Mismatch &mismatch_;
+    Bitmapset *&blamed_;
+};
+
+} // namespace
+
+bool Alignment::reads_mapped(const void *tree) const {
+    return any_var(tree, [&](Var *var) { return bms_is_member(var->varno, mapped); });
+}
+
+bool align(Alignment &alignment, const Pairing &pairing, Mismatch &mismatch, Bitmapset *&blamed) {
+    return Aligner(alignment, pairing, mismatch, blamed).run();
+}
+
+} // namespace mvrewrite

@@ -1,0 +1,119 @@
+#include "match/remainder.h"
+
+#include "expr/aggregates.h"
+#include "expr/build.h"
+#include "expr/clauses.h"
+#include "expr/evaluate.h"
+#include "pg/normal_form.h"
+#include "pg/walk.h"
+
+extern "C" {
+#include "optimizer/tlist.h"
+}
+
+namespace mvrewrite {
+namespace {
+
+// The definitions of the view's columns that the rewritten query reads above the source.
+List *definitions_read(const Alignment &alignment, const Match &match) {
+    List *read = NIL;
+    List *laterals = mapped<RangeTblEntry>(
+        match.range_table, [](auto *rte) { return rte->lateral ? lateral_parts(rte) : NIL; });
+    any_var(list_of(match.outputs, match.having, match.extra_keys, all_conditions(match.joins),
+                    laterals),
+            [&](Var *var) {
+                if (var->varno == match.source)
+                    read = list_append_unique_ptr(read,
+                                                  alignment.columns[var->varattno - 1].definition);
+                return false;
+            });
+    return read;
+}
+
+// Fewer keys make fewer groups, as long as they still decide every column that is read.
+List *keys_for(const List *definitions, const List *keys, const Alignment &alignment) {
+    List *needed = filtered(keys, [&](Node *key) { return list_member(definitions, key); });
+    bool enough = all_of(each(definitions), [&](Node *definition) {
+        return list_member(keys, definition) ||
+               (!checkExprHasSubLink(definition) &&
+                all_of(each(pull_var_clause(definition, PVC_INCLUDE_AGGREGATES)), is<Aggref>));
+    });
+    return enough ? needed : filtered(keys, [&](Node *key) {
+        return contain_var_clause(key) && bms_is_subset(tables_in(key), alignment.mapped);
+    });
+}
+
+// Outside its filter the view has never computed this. The query must be certain to.
+bool is_safe_outside_filter(const Alignment &alignment, Node *definition) {
+    auto *call = as<Aggref>(definition);
+    List *inputs = call && aggregate_kind(call) != AggregateKind::Other
+                       ? list_of(aggregate_argument(call), call->aggfilter)
+                       : list_of(definition);
+    const Block &query = alignment.request.query;
+    return !may_raise_by_row(as_node(inputs)) ||
+           (bms_is_empty(alignment.other_tables()) &&
+            (list_member(query.keys, definition) ||
+             (call ? any_at_level(query.query->targetList,
+                                  [&](Node *node) { return same(node, definition); })
+                   : !query.grouped && !query.query->limitCount &&
+                         list_member(get_tlist_exprs(query.query->targetList, true), definition))));
+}
+
+} // namespace
+
+bool remainder_can_cover(const Alignment &alignment, const Filters &filters) {
+    const Query *view = alignment.request.view.query;
+    return view->havingQual == nullptr && view->groupingSets == NIL &&
+           all_of(each(filters.uncovered), [&](Node *condition) {
+               return !is_join_equality(condition) && !checkExprHasSubLink(condition) &&
+                      bms_is_subset(tables_in(condition), alignment.mapped) &&
+                      !is<Const>(condition) &&
+                      (!may_raise_by_row(condition) ||
+                       list_length(alignment.view_joins->conditions) == 1) &&
+                      !alignment.rows.imply(boolean_test(IS_NOT_TRUE, condition));
+           });
+}
+
+bool add_remainders(const Alignment &alignment, const Filters &filters, const List *keys,
+                    Match &match) {
+    List *own = filtered(alignment.home->conditions, [&](Node *condition) {
+        return bms_is_subset(tables_in(condition), alignment.mapped);
+    });
+    List *definitions = definitions_read(alignment, match);
+    List *grouping =
+        alignment.request.view.block.grouped ? keys_for(definitions, keys, alignment) : NIL;
+    // A CTE of this level would be out of the remainder's reach.
+    auto reads_cte = [](Node *node) {
+        return is<RangeTblEntry>(node) && as<RangeTblEntry>(node)->rtekind == RTE_CTE;
+    };
+    if (any_node(list_of(own, definitions), reads_cte) ||
+        any_of(members(alignment.mapped),
+               [&](int table) {
+                   return nth<RangeTblEntry>(alignment.range_table, table - 1)->rtekind !=
+                          RTE_RELATION;
+               }) ||
+        !bms_is_subset(tables_in(definitions), alignment.mapped))
+        return false;
+
+    auto add = [&](List *conditions) {
+        Nest *joins = copy_nest(alignment.replaced);
+        joins->conditions = conditions;
+        match.remainders = lappend(match.remainders, make<Remainder>(joins, grouping));
+    };
+    for (List *edge : each<List>(filters.edges))
+        add(list_concat(list_concat_copy(edge, list_difference_ptr(own, filters.bounds)),
+                        filters.uncovered));
+    if (filters.uncovered != NIL) {
+        if (!all_of(each(list_concat_copy(definitions, grouping)), [&](Node *definition) {
+                return is_safe_outside_filter(alignment, definition);
+            }))
+            return false;
+        add(lappend(list_copy(own), boolean_test(IS_NOT_TRUE, all_true(filters.uncovered))));
+        match.techniques.add(Technique::remainder);
+    }
+    for (const ViewColumn &column : alignment.columns)
+        match.definitions = lappend(match.definitions, column.definition);
+    return true;
+}
+
+} // namespace mvrewrite

@@ -1,0 +1,319 @@
+#include "match/substitution.h"
+
+#include "block/determined.h"
+#include "expr/build.h"
+#include "expr/clauses.h"
+#include "expr/comparison.h"
+#include "expr/constraints.h"
+#include "match/grouping_sets.h"
+#include "match/outputs.h"
+#include "match/remainder.h"
+#include "pg/normal_form.h"
+#include "pg/walk.h"
+
+namespace mvrewrite {
+namespace {
+
+using Grain = Totals::Grain;
+
+// One attempt, with one grouping of the view and one choice of tables to join back.
+class Substitution {
+public:
+    Substitution(const Alignment &alignment, const ViewGrouping &grouping, const Bitmapset *fetched,
+                 const Filters &filters, const Assumptions &assumed, Mismatch &mismatch)
+        : it_(alignment), query_(alignment.request.query), view_(alignment.request.view.block),
+          grouping_(grouping), fetched_(fetched), filters_(filters), assumed_(assumed),
+          mismatch_(mismatch),
+          columns_(alignment, grouping.keys, fetched, assumed_), scope_{&alignment.rows.classes(),
+                                                                        alignment.is_padded()},
+          match_{.view = &alignment.request.view, .source = alignment.source} {}
+
+    Match *run() {
+        mismatch_ = {Obstacle::MissingAggregate, NIL, view_.grouped ? " and GROUP BY" : nullptr};
+        bool complete = compensate(it_, columns_, assumed_, filters_, mismatch_);
+        complete &= rewrite_joins();
+        complete &= view_.grouped ? from_groups() : from_rows();
+        if (!complete || !fetch_by_keys())
+            return nullptr;
+        return finish();
+    }
+
+private:
+    bool fail(Obstacle obstacle, List *subjects) {
+        mismatch_ = {obstacle, subjects};
+        return false;
+    }
+
+    bool has_remainder() const { return filters_.uncovered != NIL || filters_.edges != NIL; }
+
+    // The conditions outside the source's own nest, and lateral references.
+    bool rewrite_joins() {
+        bool complete = true;
+        auto compute = [&](Node *expression) {
+            if (Node *computed = columns_.compute(expression, scope_))
+                return computed;
+            complete = false;
+            columns_.blame(expression, scope_, mismatch_);
+            return expression;
+        };
+        match_.joins = copy_nest(it_.joins);
+        for_each_nest(match_.joins, [&](Nest *nest) {
+            home_ = bms_is_member(it_.source, nest->tables) ? nest : home_;
+        });
+        home_->conditions = NIL;
+        for_each_condition_list(
+            match_.joins, [&](List *&conditions) { conditions = mapped(conditions, compute); });
+
+        match_.range_table = list_copy(query_.query->rtable);
+        for (int table : members(it_.other_tables())) {
+            if (!rte_at(query_.query, table)->lateral)
+                continue;
+            Query *holder = empty_select();
+            holder->rtable = list_of(rte_at(query_.query, table));
+            change_vars(holder, [&](Var *var) { return compute(as_node(var)); });
+            lfirst(list_nth_cell(match_.range_table, table - 1)) = first(holder->rtable);
+        }
+        return complete;
+    }
+
+    bool from_rows() {
+        assumed_.techniques.add(Technique::aggregate_rows, query_.grouped);
+        return compute_outputs(it_, columns_, scope_, nullptr, Grain::Many, match_, mismatch_);
+    }
+
+    // Is each group of the query a single row of the view, joined to a single row of each other
+    // table?
+    bool groups_are_the_views() {
+        if (!query_.grouped || query_.query->groupingSets != NIL || it_.is_padded() ||
+            has_remainder())
+            return false;
+        Determined by_keys(it_.range_table, query_.keys);
+        // The query's filter and keys tell values apart as today's settings do, not the refresh's.
+        auto has = [&](Node *key) {
+            return (by_keys.has(key) && columns_.use(key)) ||
+                   any_of(columns_.time_keys(), [&](const KeyColumn &column) {
+                       return equal(column.definition, key) &&
+                              columns_.time().determines(query_.keys, column, assumed_.guards);
+                   });
+        };
+        Bitmapset *others = it_.other_tables();
+        if (bms_is_empty(others) && all_of(each(grouping_.keys), [&](Node *key) {
+                return list_member(query_.keys, key) && columns_.use(key);
+            }))
+            return true;
+        by_keys.follow(it_.whole, it_.rows.facts());
+        if (!bms_is_subset(tables_in(grouping_.keys), it_.mapped)) {
+            Facts facts = it_.rows.facts();
+            add_facts(facts, it_.stored_joins, it_.range_table);
+            by_keys.follow(it_.stored_joins, facts);
+        }
+        return by_keys.has_tables(others) && all_of(each(grouping_.keys), has);
+    }
+
+    bool from_groups() {
+        Assumptions before = assumed_;
+        assumed_.guards = list_copy(assumed_.guards);
+        bool one_each = groups_are_the_views();
+        if (!one_each)
+            assumed_ = before;
+        if (it_.view_having != nullptr) {
+            // Its aggregates are the query's only over the same groups.
+            Rows groups = it_.rows.with(conjuncts_of(query_.query->havingQual));
+            if (!one_each || !columns_.use(it_.view_having) ||
+                (query_.keys == NIL && (grouping_.keys || filters_.has_row_filter)) ||
+                !all_of(each(conjuncts_of(it_.view_having)), [&](Node *condition) {
+                    return implied_or_guarded(groups, condition, assumed_);
+                }))
+                return fail(Obstacle::ViewHaving, list_of(it_.view_having));
+            assumed_.techniques.add(Technique::view_having);
+        }
+        Totals totals(it_, columns_, scope_, assumed_);
+        // Without GROUP BY there is a row even where the view has none, and the other way round.
+        bool same_rows =
+            one_each &&
+            (query_.keys == NIL ? grouping_.keys == NIL && !filters_.has_row_filter : true);
+        Mismatch earlier = mismatch_;
+        earlier.subjects = list_copy(earlier.subjects);
+        if (same_rows &&
+            compute_outputs(it_, columns_, scope_, &totals, Grain::One, match_, mismatch_)) {
+            match_.keeps_grouping = false;
+        } else {
+            if (it_.view_having != nullptr && query_.keys == NIL)
+                return false;
+            // What the view lacks for the very same groups is the better advice.
+            if (!compute_outputs(it_, columns_, scope_, &totals,
+                                 one_each ? Grain::AtMostOne : Grain::Many, match_,
+                                 same_rows ? earlier : mismatch_))
+                return false;
+        }
+        assumed_.techniques.add(match_.keeps_grouping ? Technique::roll_up
+                                                      : Technique::same_grouping);
+        return grouping_.keys != NIL || skip_empty_total(totals);
+    }
+
+    // A view without keys has its one row even if no table row is behind it.
+    bool skip_empty_total(Totals &totals) {
+        if (!totals.assumes_rows() && query_.grouped && query_.query->groupClause == NIL &&
+            bms_is_empty(it_.other_tables()))
+            return true;
+        Node *rows = totals.row_count();
+        if (rows == nullptr)
+            return fail(Obstacle::MissingAggregate, list_of(aggregate(F_COUNT_, nullptr)));
+        if (!match_.keeps_grouping && query_.keys == NIL) {
+            if (it_.view_having != nullptr)
+                return fail(Obstacle::ViewHaving, list_of(it_.view_having));
+            match_.keeps_grouping = true;
+            if (!compute_outputs(it_, columns_, scope_, &totals, Grain::AtMostOne, match_,
+                                 mismatch_))
+                return false;
+        }
+        filters_.whole_buckets = lappend(filters_.whole_buckets,
+                                         comparison(BTGreaterStrategyNumber, rows, int8_const(0)));
+        return true;
+    }
+
+    // The equalities that find a table's row again from a unique key in the view.
+    List *key_lookup(int table, const UniqueKey &key) const {
+        Assumptions ignored;
+        ViewColumns own(it_, grouping_.keys, nullptr, ignored);
+        const Nest *nest = nullptr;
+        for_each_nest(const_cast<Nest *>(it_.whole),
+                      [&](Nest *part) { nest = bms_is_member(table, part->tables) ? part : nest; });
+        Rows present = Rows().with(nest, it_.range_table);
+        List *equalities = NIL;
+        for (int number : each_int(key.columns)) {
+            Node *column = as_node(column_of(it_.range_table, table, number));
+            Node *value = present.never_null(column)
+                              ? own.compute_equal(column, {&filters_.classes})
+                              : nullptr;
+            Node *equality = value && ignored.settings == 0
+                                 ? comparison(BTEqualStrategyNumber, column, value)
+                                 : nullptr;
+            if (equality == nullptr)
+                return NIL;
+            equalities = lappend(equalities, equality);
+        }
+        return equalities;
+    }
+
+    bool fetch_by_keys() {
+        for (int table : members(fetched_)) {
+            List *lookup = NIL;
+            for (const UniqueKey &key : constraints_of(rte_at(query_.query, table)).keys)
+                lookup = lookup != NIL ? lookup : key_lookup(table, key);
+            if (lookup == NIL)
+                return false;
+            if (bms_is_member(table, it_.replaced->tables)) {
+                home_->tables = bms_add_member(home_->tables, table);
+                home_->conditions = list_concat(home_->conditions, lookup);
+            } else {
+                home_->padded =
+                    lcons(make<Nest>(bms_make_singleton(table), NIL, NIL, lookup), home_->padded);
+            }
+            assumed_.techniques.add(Technique::fetch_by_key);
+        }
+        return true;
+    }
+
+    Match *finish() {
+        match_.techniques = assumed_.techniques;
+        match_.techniques.add(Technique::grouping_set, view_.query->groupingSets != NIL);
+        List *on_source = list_concat(list_concat_copy(it_.witnesses, grouping_.selector),
+                                      filters_.whole_buckets);
+        for (Node *condition : each(filters_.residual)) {
+            bool own = bms_is_subset(tables_in(condition), bms_make_singleton(it_.source));
+            (own ? on_source : home_->conditions) =
+                lappend(own ? on_source : home_->conditions, condition);
+        }
+        if (has_remainder()) {
+            match_.view_filter = on_source;
+            if (!add_remainders(it_, filters_, grouping_.keys, match_))
+                return fail(Obstacle::ViewFilter,
+                            filters_.uncovered ? filters_.uncovered : filters_.bounds),
+                       nullptr;
+        } else {
+            home_->conditions = list_concat(on_source, home_->conditions);
+        }
+        if (!match_.keeps_grouping) // HAVING sees only the groups that WHERE has left
+            home_->conditions = with_guarded_evaluation(
+                home_->conditions, conjuncts_of(std::exchange(match_.having, nullptr)));
+
+        match_.offset = query_.query->limitOffset;
+        match_.replaced =
+            filters_.uncovered ? nullptr : bms_difference(query_.tables, all_tables(match_.joins));
+        match_.guards = assumed_.guards;
+        if (assumed_.settings != 0)
+            add_guard(match_.guards, {GuardKind::Settings, match_.view->view,
+                                      static_cast<int>(assumed_.settings)});
+        return make<Match>(match_);
+    }
+
+    const Alignment &it_;
+    const Block &query_;
+    const Block &view_;
+    const ViewGrouping &grouping_;
+    const Bitmapset *fetched_;
+    Filters filters_;
+    Assumptions assumed_;
+    Mismatch &mismatch_;
+    ViewColumns columns_;
+    Scope scope_;
+    Match match_;
+    Nest *home_ = nullptr; // in match_.joins
+};
+
+bool wants_each_row(const MatchRequest &request) {
+    const Query *query = request.query.query;
+    return !request.query.grouped &&
+           (request.repeats_matter || query->hasWindowFuncs || query->limitOffset ||
+            query->limitCount || query->hasDistinctOn);
+}
+
+// Joining back all that the view joins gains nothing, unless the view has filtered it.
+bool is_worth_fetching(const Alignment &alignment, const Bitmapset *tables) {
+    return !bms_is_empty(tables) &&
+           all_of(members(tables),
+                  [&](int table) {
+                      return !constraints_of(nth<RangeTblEntry>(alignment.range_table, table - 1))
+                                  .keys.empty();
+                  }) &&
+           (!bms_equal(tables, alignment.mapped) || alignment.view_joins->conditions != NIL ||
+            alignment.request.view.block.grouped);
+}
+
+} // namespace
+
+Match *substitute(const Alignment &alignment, Mismatch &mismatch, Bitmapset *&blamed) {
+    if (alignment.request.view.block.grouped && wants_each_row(alignment.request)) {
+        mismatch = {Obstacle::NeedsRows};
+        return nullptr;
+    }
+    Assumptions assumed{alignment.guards, 0, alignment.techniques};
+    Filters filters;
+    if (!check_view_filter(alignment, assumed, filters, mismatch))
+        return nullptr;
+    if (filters.uncovered != NIL && !remainder_can_cover(alignment, filters)) {
+        mismatch = {Obstacle::ViewFilter, filters.uncovered};
+        return nullptr;
+    }
+    mismatch = {Obstacle::GroupingSets};
+    for (const ViewGrouping &grouping : groupings_of(alignment)) {
+        auto attempt = [&](const Bitmapset *fetched, Mismatch &miss) {
+            Assumptions own{list_copy(assumed.guards), assumed.settings, assumed.techniques};
+            return Substitution(alignment, grouping, fetched, filters, own, miss).run();
+        };
+        if (Match *match = attempt(nullptr, mismatch))
+            return match;
+        blamed = mismatch.obstacle >= Obstacle::InexactKey
+                     ? bms_int_members(tables_in(mismatch.subjects), alignment.mapped)
+                     : nullptr;
+        Mismatch ignored;
+        if (Match *match = filters.uncovered == NIL && is_worth_fetching(alignment, blamed)
+                               ? attempt(blamed, ignored)
+                               : nullptr)
+            return match;
+    }
+    return nullptr;
+}
+
+} // namespace mvrewrite
