@@ -49,6 +49,10 @@ class Aggregates:
         return [aggregate("sum({})", "loose", argument), aggregate("count({})", "int", argument),
                 *(squares if self.dice.chance(0.3) else [])]
 
+    def or_zero(self, total: Expr) -> Expr:
+        is_sum = total.template.startswith("sum") and total.type != "other"
+        return call("coalesce({}, 0)", "loose", total) if is_sum and self.dice.chance(0.08) else total
+
     def conditional(self, whole: Expr, pool: Pool) -> Expr:
         """The aggregate of only some rows."""
         if "FILTER" in whole.template or not pool:

@@ -117,7 +117,7 @@ class Queries:
             having += (self.scalars.predicate(results + [key for key in keys if key.type not in ("loose", "float")]),)
         if dice.chance(0.12):
             results[-1] = self.scalars.function(results[-1], results)
-        shown = keys[dice.chance(0.08):] + tuple(results)
+        shown = keys[dice.chance(0.08):] + tuple(map(self.aggregates.or_zero, results))
         query = replace(query, keys=keys, having=having, outputs=shown)
         if same_keys and keys == view.keys and view.sets and dice.chance(0.4):
             return replace(query, sets=view.sets)

@@ -69,6 +69,7 @@ class Views:
         stored += [COUNT_ALL] * dice.chance(0.75)
         if dice.chance(0.08):
             stored[0] = self.scalars.function(stored[0], stored)
+        stored = [self.aggregates.or_zero(total) for total in stored]
         view = replace(view, keys=keys, outputs=keys[dice.chance(0.04):] + unique(stored))
         if dice.chance(0.08 * exotic):
             view = replace(view, having=(self.scalars.predicate(stored),))
