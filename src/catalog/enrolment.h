@@ -28,8 +28,8 @@ struct NamedTable {
     Bitmapset *columns;
 };
 
-// Lists the view under these tables and no others; false if it already was, in just this way.
-// The caller holds ExclusiveLock on the view.
+// Lists the view under these tables and no others, with a new signature. Returns whether anything
+// but that changed. The caller holds ExclusiveLock on the view.
 bool list_view(Oid view, std::span<const NamedTable> tables, bool live);
 
 } // namespace mvrewrite

@@ -12,18 +12,18 @@ namespace mvrewrite {
 
 inline constexpr const char *label_provider = "mvrewrite";
 
-struct ViewOptions {
+struct EnrolmentOptions {
     bool enabled = true;
     bool live = false;
     std::optional<Interval> refresh_every;
 };
 
 // Raises an error for text that store_options would not write.
-ViewOptions parse_options(const char *label);
+EnrolmentOptions parse_options(const char *label);
 
 // Nothing for a view that was never given to enable() or disable().
-std::optional<ViewOptions> stored_options(Oid view);
-void store_options(Oid view, const std::optional<ViewOptions> &options);
+std::optional<EnrolmentOptions> stored_options(Oid view);
+void store_options(Oid view, const std::optional<EnrolmentOptions> &options);
 
 // The OIDs of the views that have stored options.
 List *views_with_options();

@@ -1,5 +1,5 @@
 // The extension's own relations. They are materialized views that only this library writes: SQL
-// cannot change them, publications and dumps pass over them, and standbys have them.
+// can neither read nor change them, publications and dumps pass over them, and standbys have them.
 #pragma once
 
 #include "pg/memory.h"
@@ -34,33 +34,32 @@ struct StoredRow {
     void erase() const;
 };
 
-// Scans of one index, which stays open between them. A null snapshot means the latest.
-class StoreScan {
-public:
-    StoreScan(StoreIndex index, Snapshot snapshot, int key_count = 1);
-    // `visit` returns true to stop, and then so does this.
-    bool run(ScanKey keys, FunctionRef<bool(const StoredRow &)> visit);
-    // Did the last run meet any index entry, even of a row that the snapshot does not see?
-    bool met_entries() const { return met_entries_; }
-    void close();
+// Visits the rows that pass the keys, which number the relation's columns, last first. A null
+// snapshot means the latest. `visit` returns true to stop, and then so does this.
+bool any_row(StoreIndex index, std::span<ScanKeyData> keys, Snapshot snapshot,
+             FunctionRef<bool(const StoredRow &)> visit);
 
-private:
-    Relation relation_;
-    Relation index_;
-    Snapshot registered_ = nullptr;
-    struct IndexScanDescData *scan_;
-    struct TupleTableSlot *slot_;
-    int key_count_;
-    bool met_entries_ = false;
-};
+// A condition on the first column of the index, which is always an OID.
+ScanKeyData first_key(StoreIndex index, Oid value);
 
-// A condition on the first column of an index, which is always an OID.
-ScanKeyData oid_key(Oid value);
-
-// The rows with this OID in the index's first column; all rows for InvalidOid.
+// The rows with this OID in the index's first column.
 void for_each_row(StoreIndex index, Oid key, Snapshot snapshot,
                   FunctionRef<void(const StoredRow &)> visit);
 
 void insert_row(Store store, std::initializer_list<std::optional<Datum>> values);
+
+// Plain structs as the bytes of a bytea, and back.
+Datum bytea_of(const void *bytes, std::size_t size);
+template <class T>
+Datum bytea_of(const Vector<T> &items) {
+    return bytea_of(items.data(), items.size() * sizeof(T));
+}
+template <class T>
+void read_bytea(Datum value, Vector<T> &items) {
+    const bytea *bytes = DatumGetByteaPP(value);
+    items.resize(VARSIZE_ANY_EXHDR(bytes) / sizeof(T));
+    std::copy_n(VARDATA_ANY(bytes), items.size() * sizeof(T),
+                reinterpret_cast<char *>(items.data()));
+}
 
 } // namespace mvrewrite

@@ -11,6 +11,8 @@ public:
     Watch();
 
     void add(Oid relation);
+    // For something derived from another cached thing, once that is at hand.
+    void add_all(const Watch &other);
     // Also functions, aggregates, types, enum labels, text search configurations and roles.
     void add_definitions() { definitions_ = true; }
 
@@ -34,8 +36,8 @@ template <class Value>
 class OidCache {
 public:
     Value *find(Oid key) const {
-        auto *entry = table_ ? static_cast<Entry *>(hash_search(table_, &key, HASH_FIND, nullptr))
-                             : nullptr;
+        auto *entry =
+            table_ ? static_cast<Entry *>(hash_search(table_, &key, HASH_FIND, nullptr)) : nullptr;
         return entry ? entry->value : nullptr;
     }
 

@@ -18,19 +18,18 @@ constexpr SettingSet array_nulls_setting = 1 << 10;
 constexpr SettingSet xml_settings = 3 << 11;
 constexpr SettingSet quoting_setting = 1 << 13;
 
-// The current values of these settings.
-const char *record_settings(SettingSet settings);
+// The current values of them all.
+const char *record_settings();
 
 // The name of the first of these whose current value does not act as the recorded one, or null.
 const char *first_changed_setting(const char *recorded, SettingSet settings);
 
-// Null if that setting was not recorded.
-const char *recorded_value(const char *recorded, SettingSet setting);
+const char *recorded_time_zone(const char *recorded);
 
-// "TimeZone=UTC, DateStyle=...", or null if nothing was recorded.
-const char *describe_settings(const char *recorded);
+// "TimeZone=UTC; DateStyle=ISO, MDY", or null for no settings.
+const char *describe_settings(const char *recorded, SettingSet settings);
 
-// Sets them until the current GUC nest level ends.
-void apply_settings(const char *recorded);
+// Sets these to their recorded values until the current GUC nest level ends.
+void apply_settings(const char *recorded, SettingSet settings);
 
 } // namespace mvrewrite

@@ -25,6 +25,12 @@ struct LogEntry {
     bool is_batch() const { return rows != 0; }
 };
 
+// The mask of a mark which says no more than that the leaf's triggers were interfered with.
+constexpr ColumnMask triggers_changed = 1;
+
+// Had this top-level transaction ended when the snapshot was taken?
+bool ended_before(FullTransactionId xid, Snapshot snapshot);
+
 // Bare inserts. `tree` is tracked_tree() of the statement's target. Ordinary writers call
 // note_write() of own_writes.h instead, which adds a mark at commit if any view needs it.
 void append_mark(Oid tree, Oid leaf, ColumnMask columns, CommandId cid);
@@ -36,7 +42,8 @@ void append_batch(Oid tree, Oid table, Oid leaf, int inserted, int deleted, cons
 bool any_unabsorbed(const RefreshRecord &refresh, Snapshot snapshot,
                     FunctionRef<bool(const LogEntry &)> visit);
 
-// Every committed or own entry of the tree.
-void for_each_entry(Oid tree, FunctionRef<void(const LogEntry &, const StoredRow &)> visit);
+// Every entry of the tree that the snapshot sees; a null snapshot means the latest.
+void for_each_entry(Oid tree, Snapshot snapshot,
+                    FunctionRef<void(const LogEntry &, const StoredRow &)> visit);
 
 } // namespace mvrewrite

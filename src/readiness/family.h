@@ -12,19 +12,18 @@ struct Member {
     // ancestor: an OID that belongs to no relation, and so can serve as a relation lock's tag.
     Oid tree;
     char kind; // relkind
+    int depth; // below the top
     Oid filenode;
     uint64 ancestry; // hashes the pg_inherits rows above it
     uint64 triggers; // hashes our triggers on it and above it; 0 if one is missing or disabled
     bool has_own_triggers;
+    bool is_temporary;
     bool is_detaching;       // it, or an ancestor, is half-way through DETACH CONCURRENTLY
     bool is_inside;          // the table or a descendant, not merely an ancestor of one
     const char *untrackable; // "an unlogged table" and the like, or null
 
     bool is_leaf() const { return is_inside && kind != RELKIND_PARTITIONED_TABLE; }
-    bool needs_triggers() const {
-        return kind == RELKIND_RELATION || kind == RELKIND_PARTITIONED_TABLE ||
-               (kind == RELKIND_FOREIGN_TABLE && !is_inside);
-    }
+    bool needs_triggers() const { return kind != RELKIND_MATVIEW && !is_temporary; }
 };
 
 struct Family {

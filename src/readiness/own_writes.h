@@ -35,4 +35,7 @@ void end_executor(const QueryDesc *query);
 int open_statement_count();
 void end_statements_after(int count);
 
+// Registers the transaction callbacks that turn the notes into marks.
+void install_own_writes();
+
 } // namespace mvrewrite

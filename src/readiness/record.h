@@ -63,6 +63,15 @@ struct RefreshRecord : RefreshFacts {
     Vector<ColumnRange> time_ranges;
     const char *setting_values = ""; // see expr/recorded_settings.h
 
+    // Tells this version from the view's others, within the backend.
+    uint64 serial = 0;
+    // A later refresh has replaced it, or is about to.
+    bool superseded = false;
+    // The transactions below xmax that may have unabsorbed entries; it shrinks as they end.
+    mutable Vector<FullTransactionId> suspects;
+
+    void find_trees(); // and the suspects, once the rest is set
+    std::span<const Leaf> entries_for(Oid leaf) const;
     // Did the refresh see what this command of this top-level transaction wrote?
     bool absorbed(FullTransactionId writer, CommandId cid) const;
     // Does such a write matter to the view? InvalidOid stands for every leaf of the tree.
@@ -72,6 +81,9 @@ struct RefreshRecord : RefreshFacts {
 // Null if the snapshot does not see the view enrolled; a null snapshot means the latest. Cached,
 // and valid until the end of the transaction.
 const RefreshRecord *find_record(Oid view, Snapshot snapshot);
+
+// Is this still the version that find_record() has cached, and so alive?
+bool is_cached_record(Oid view, uint64 serial);
 
 // Both need ExclusiveLock on the view, and invalidate it.
 void store_record(const RefreshRecord &record);

@@ -9,7 +9,7 @@ namespace mvrewrite {
 struct ViewStatus {
     bool enrolled = false;
     Reason why_not_enrolled; // if it is not; check_readiness() gives the same reason
-    ViewOptions options;
+    EnrolmentOptions options;
     const char *settings = nullptr; // "TimeZone=UTC, ...": those it depends on, as of its refresh
     std::optional<TimestampTz> refreshed_at;
     std::optional<TimestampTz> stale_since;

@@ -43,6 +43,11 @@ struct Verdict {
 // The caller holds a lock on the view. `max_staleness` is in milliseconds, -1 for any.
 Verdict check_readiness(Oid view, Snapshot snapshot, int max_staleness);
 
+// The same without regard to the isolation level, for those who do not answer a query with it.
+// `stale_since`, if given, receives the time up to which a stale view was exact.
+Verdict assess_view(Oid view, Snapshot snapshot, int max_staleness,
+                    std::optional<TimestampTz> *stale_since = nullptr);
+
 // Is a statement of this transaction in the middle of writing the table, or are trigger events
 // pending on it? Foreign keys do not hold then.
 bool write_in_progress(Oid table);

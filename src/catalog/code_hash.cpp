@@ -1,0 +1,197 @@
+#include "catalog/code_hash.h"
+
+#include "expr/function_traits.h"
+#include "pg/catalog_row.h"
+#include "pg/walk.h"
+
+extern "C" {
+#include "catalog/pg_aggregate.h"
+#include "catalog/pg_enum.h"
+#include "catalog/pg_language.h"
+#include "catalog/pg_proc.h"
+#include "catalog/pg_ts_config_map.h"
+#include "catalog/pg_ts_dict.h"
+#include "common/hashfn.h"
+#include "parser/scansup.h"
+#include "utils/catcache.h"
+#include "utils/datum.h"
+}
+
+namespace mvrewrite {
+namespace {
+
+bool is_name_part(char byte) {
+    return isalnum(static_cast<unsigned char>(byte)) || byte == '_' || IS_HIGHBIT_SET(byte);
+}
+
+// The sum of a hash for each object, so the order in which they are met does not matter.
+class Hasher {
+public:
+    explicit Hasher(Watch &watch) : watch_(watch) {}
+
+    uint64 total() const { return total_; }
+    void add_tree(const void *tree);
+
+private:
+    bool is_new(Oid catalog, Oid object) { return seen_.insert({catalog, object}).second; }
+    void add(Oid object, uint64 part) { total_ += hash_combine64(murmurhash32(object), part); }
+    void add_columns(SysCacheIdentifier cache, Oid object, std::initializer_list<int> columns);
+    void add_function(Oid function);
+    void add_functions_named(const char *name);
+    void add_callees(const char *source);
+    void add_type(Oid type);
+    void add_search_configuration(Oid configuration);
+
+    Watch &watch_;
+    FlatSet<std::pair<Oid, Oid>> seen_;
+    uint64 total_ = 0;
+};
+
+// The columns are all of variable length.
+void Hasher::add_columns(SysCacheIdentifier cache, Oid object, std::initializer_list<int> columns) {
+    HeapTuple tuple = SearchSysCache1(cache, ObjectIdGetDatum(object));
+    if (!HeapTupleIsValid(tuple))
+        return;
+    for (int column : columns) {
+        bool is_null = false;
+        Datum value = SysCacheGetAttr(cache, tuple, static_cast<AttrNumber>(column), &is_null);
+        if (!is_null)
+            add(object, hash_combine64(column, datum_image_hash(value, false, -1)));
+    }
+    ReleaseSysCache(tuple);
+}
+
+const char *function_text(Oid function, AttrNumber column) {
+    HeapTuple tuple = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
+    if (!HeapTupleIsValid(tuple))
+        return nullptr;
+    bool is_null = false;
+    Datum value = SysCacheGetAttr(PROCOID, tuple, column, &is_null);
+    const char *found = is_null ? nullptr : TextDatumGetCString(value);
+    ReleaseSysCache(tuple);
+    return found;
+}
+
+void Hasher::add_function(Oid function) {
+    check_stack_depth();
+    if (function < FirstNormalObjectId || !is_new(ProcedureRelationId, function))
+        return;
+    const auto *row = cached_row<FormData_pg_proc>(PROCOID, function);
+    if (!row)
+        return;
+    add(function, hash_text(psprintf("%u %c %d %d", row->prolang, row->provolatile,
+                                     row->proisstrict, row->prosecdef)));
+    add_columns(PROCOID, function,
+                {Anum_pg_proc_prosrc, Anum_pg_proc_probin, Anum_pg_proc_proconfig,
+                 Anum_pg_proc_prosqlbody, Anum_pg_proc_proargdefaults});
+    add_columns(AGGFNOID, function, {Anum_pg_aggregate_agginitval, Anum_pg_aggregate_aggminitval});
+    uint64 parts = 0;
+    for_each_support_function(function, [&](Oid part) {
+        parts = hash_combine64(parts, part);
+        add_function(part);
+    });
+    add(function, parts);
+    for (AttrNumber column : {Anum_pg_proc_prosqlbody, Anum_pg_proc_proargdefaults})
+        if (const char *tree = function_text(function, column))
+            add_tree(stringToNode(tree));
+    if (row->prolang != INTERNALlanguageId && row->prolang != ClanguageId)
+        add_callees(function_text(function, Anum_pg_proc_prosrc));
+}
+
+void Hasher::add_functions_named(const char *name) {
+    CatCList *overloads = SearchSysCacheList1(PROCNAMEARGSNSP, CStringGetDatum(name));
+    for (int i = 0; i < overloads->n_members; i++)
+        add_function(form_of<FormData_pg_proc>(&overloads->members[i]->tuple).oid);
+    ReleaseSysCacheList(overloads);
+}
+
+// The server does not know what a body in a string calls. We take any name before a parenthesis,
+// in every schema.
+void Hasher::add_callees(const char *source) {
+    for (const char *at = source; at != nullptr && (at = strchr(at, '(')) != nullptr; at++) {
+        const char *end = at;
+        while (end > source && scanner_isspace(end[-1]))
+            end--;
+        bool quoted = end > source && end[-1] == '"';
+        end -= quoted ? 1 : 0;
+        const char *start = end;
+        while (start > source && (quoted ? start[-1] != '"' : is_name_part(start[-1])))
+            start--;
+        int length = static_cast<int>(end - start);
+        char *name =
+            quoted ? pnstrdup(start, length) : downcase_identifier(start, length, false, true);
+        truncate_identifier(name, static_cast<int>(strlen(name)), false);
+        add_functions_named(name);
+    }
+}
+
+void Hasher::add_type(Oid type) {
+    if (type < FirstNormalObjectId || !is_new(TypeRelationId, type))
+        return;
+    if (Oid relation = get_typ_typrelid(type); OidIsValid(relation)) {
+        watch_.add(relation);
+        for_each_attribute(relation, [&](const FormData_pg_attribute &column) {
+            add(type, hash_text(psprintf("%d %u %s", column.attnum, column.atttypid,
+                                         NameStr(column.attname))));
+        });
+    } else if (type_is_enum(type)) {
+        for_each_catalog_row(EnumRelationId, EnumTypIdLabelIndexId, Anum_pg_enum_enumtypid, type,
+                             [&](HeapTuple tuple) {
+                                 const auto &label = form_of<FormData_pg_enum>(tuple);
+                                 add(label.oid, hash_text(NameStr(label.enumlabel)));
+                             });
+    }
+    for_each_inner_type(type, [&](Oid inner) { add_type(inner); });
+}
+
+void Hasher::add_search_configuration(Oid configuration) {
+    if (!is_new(TSConfigMapRelationId, configuration))
+        return;
+    for_each_catalog_row(
+        TSConfigMapRelationId, TSConfigMapIndexId, Anum_pg_ts_config_map_mapcfg, configuration,
+        [&](HeapTuple tuple) {
+            const auto &map = form_of<FormData_pg_ts_config_map>(tuple);
+            add(configuration,
+                hash_text(psprintf("%d %d %u", map.maptokentype, map.mapseqno, map.mapdict)));
+            if (is_new(TSDictionaryRelationId, map.mapdict))
+                add_columns(TSDICTOID, map.mapdict, {Anum_pg_ts_dict_dictinitoption});
+        });
+}
+
+void Hasher::add_tree(const void *tree) {
+    bool prints_unknown_row = false;
+    any_node(tree, [&](Node *node) {
+        for_each_call(node, [&](Oid function, List *) { add_function(function); });
+        for_each_converted_type(node, [&](Oid type) {
+            prints_unknown_row |= type == RECORDOID || type == RECORDARRAYOID;
+            add_type(type);
+        });
+        if (auto *var = as<Var>(node); var != nullptr && var->varattno == InvalidAttrNumber)
+            add_type(var->vartype);
+        if (auto *constant = as<Const>(node);
+            constant != nullptr && constant->consttype == REGCONFIGOID && !constant->constisnull)
+            add_search_configuration(DatumGetObjectId(constant->constvalue));
+        return false;
+    });
+    if (prints_unknown_row)
+        any_node(tree, [&](Node *node) {
+            add_type(source_type(node));
+            return false;
+        });
+}
+
+} // namespace
+
+uint64 code_hash(const Query *query, Watch &watch) {
+    watch.add_definitions();
+    Hasher hasher(watch);
+    hasher.add_tree(query);
+    return hasher.total();
+}
+
+uint64 hash_text(const char *text) {
+    return hash_bytes_extended(reinterpret_cast<const unsigned char *>(text),
+                               static_cast<int>(strlen(text)), 0);
+}
+
+} // namespace mvrewrite

@@ -1,0 +1,14 @@
+// A hash of the definitions outside a query that decide its result: the users' functions and
+// aggregates that it calls, the enum labels and row types that it prints, and text search
+// configurations. It goes by content, so a GRANT or a new name changes nothing.
+#pragma once
+
+#include "catalog/watch.h"
+
+namespace mvrewrite {
+
+uint64 code_hash(const Query *query, Watch &watch);
+
+uint64 hash_text(const char *text);
+
+} // namespace mvrewrite

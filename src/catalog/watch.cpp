@@ -1,0 +1,95 @@
+#include "catalog/watch.h"
+
+extern "C" {
+#include "access/xact.h"
+#include "utils/catcache.h"
+#include "utils/inval.h"
+}
+
+namespace mvrewrite {
+namespace {
+
+struct Watched {
+    Oid relation;
+    uint64 changed_at;
+};
+
+// Ticks with each invalidation of something watched.
+uint64 now = 1;
+uint64 everything_changed_at = 0;
+uint64 definitions_changed_at = 0;
+HTAB *watched = nullptr;
+
+Watched *find_watched(Oid relation) {
+    return static_cast<Watched *>(hash_search(watched, &relation, HASH_FIND, nullptr));
+}
+
+void relation_changed(Datum, Oid relation) {
+    if (!OidIsValid(relation))
+        everything_changed_at = ++now;
+    else if (Watched *entry = find_watched(relation))
+        entry->changed_at = ++now;
+}
+
+void definition_changed(Datum, int, uint32) {
+    definitions_changed_at = ++now;
+}
+
+void start_watching() {
+    HASHCTL control{};
+    control.keysize = sizeof(Oid);
+    control.entrysize = sizeof(Watched);
+    watched = hash_create("mvrewrite watched relations", 64, &control, HASH_ELEM | HASH_BLOBS);
+    CacheRegisterRelcacheCallback(relation_changed, 0);
+    for (int cache : {PROCOID, AGGFNOID, ENUMOID, TSCONFIGMAP, TSDICTOID, NAMESPACEOID, AUTHOID,
+                      AUTHMEMROLEMEM, DATABASEOID})
+        CacheRegisterSyscacheCallback(cache, definition_changed, 0);
+}
+
+} // namespace
+
+Watch::Watch() : checked_at_(now) {
+    if (watched == nullptr)
+        start_watching();
+}
+
+void Watch::add(Oid relation) {
+    bool found = false;
+    auto *entry = static_cast<Watched *>(hash_search(watched, &relation, HASH_ENTER, &found));
+    if (!found)
+        entry->changed_at = 0;
+    relations_.push_back(relation);
+}
+
+void Watch::add_all(const Watch &other) {
+    relations_.insert(relations_.end(), other.relations_.begin(), other.relations_.end());
+    definitions_ |= other.definitions_;
+}
+
+bool Watch::holds() {
+    if (checked_at_ == now)
+        return true;
+    if (everything_changed_at > checked_at_ ||
+        (definitions_ && definitions_changed_at > checked_at_))
+        return false;
+    for (Oid relation : relations_)
+        if (find_watched(relation)->changed_at > checked_at_)
+            return false;
+    checked_at_ = now;
+    return true;
+}
+
+MemoryContext new_cache_context() {
+    return AllocSetContextCreate(CurrentMemoryContext, "mvrewrite cache entry",
+                                 ALLOCSET_SMALL_SIZES);
+}
+
+void keep_cache_context(MemoryContext context) {
+    MemoryContextSetParent(context, CacheMemoryContext);
+}
+
+void retire_cache_context(MemoryContext context) {
+    MemoryContextSetParent(context, TopTransactionContext);
+}
+
+} // namespace mvrewrite

@@ -1,0 +1,56 @@
+// The SQL functions of sql/install/20_tracking.sql.
+#include "catalog/storage.h"
+#include "pg/sql_function.h"
+#include "readiness/own_writes.h"
+#include "refresh/ddl.h"
+#include "refresh/refresh_view.h"
+
+extern "C" {
+#include "commands/event_trigger.h"
+#include "commands/trigger.h"
+}
+
+using namespace mvrewrite;
+
+MVREWRITE_SQL_FUNCTION(mvrewrite_enable) {
+    if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
+        ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+                errmsg("%s must not be null", PG_ARGISNULL(0) ? "view" : "live"));
+    EnrolmentOptions options;
+    options.live = PG_GETARG_BOOL(1);
+    if (!PG_ARGISNULL(2))
+        options.refresh_every = *PG_GETARG_INTERVAL_P(2);
+    enable_view(PG_GETARG_OID(0), options);
+    PG_RETURN_VOID();
+}
+
+MVREWRITE_SQL_FUNCTION(mvrewrite_disable) {
+    disable_view(PG_GETARG_OID(0));
+    PG_RETURN_VOID();
+}
+
+MVREWRITE_SQL_FUNCTION(mvrewrite_refresh) {
+    PG_RETURN_TEXT_P(cstring_to_text(refresh_view(PG_GETARG_OID(0))));
+}
+
+MVREWRITE_SQL_FUNCTION(mvrewrite_track_write) {
+    auto *call = reinterpret_cast<TriggerData *>(fcinfo->context);
+    if (!CALLED_AS_TRIGGER(fcinfo) || !call->tg_trigger->tgisinternal)
+        ereport(ERROR, errcode(ERRCODE_E_R_I_E_TRIGGER_PROTOCOL_VIOLATED),
+                errmsg("mvrewrite.track_write() is for mvrewrite's own triggers only"));
+    if (TRIGGER_FIRED_FOR_ROW(call->tg_event))
+        note_replicated_row(call->tg_relation);
+    else
+        begin_statement(call->tg_relation, TRIGGER_FIRED_BY_TRUNCATE(call->tg_event));
+    return PointerGetDatum(nullptr);
+}
+
+MVREWRITE_SQL_FUNCTION(mvrewrite_track_ddl) {
+    if (!CALLED_AS_EVENT_TRIGGER(fcinfo))
+        ereport(ERROR, errcode(ERRCODE_E_R_I_E_EVENT_TRIGGER_PROTOCOL_VIOLATED),
+                errmsg("mvrewrite.track_ddl() is for event triggers only"));
+    auto *call = reinterpret_cast<EventTriggerData *>(fcinfo->context);
+    if (OidIsValid(extension_oid()))
+        (strcmp(call->event, "ddl_command_start") == 0 ? before_ddl : after_ddl)(call->parsetree);
+    PG_RETURN_VOID();
+}

@@ -1,0 +1,125 @@
+#include "entry/tracking_hooks.h"
+
+#include "catalog/storage.h"
+#include "config/settings.h"
+#include "readiness/own_writes.h"
+#include "refresh/commands.h"
+#include "refresh/ddl.h"
+#include "refresh/refresh_view.h"
+
+extern "C" {
+#include "access/xact.h"
+#include "catalog/objectaccess.h"
+#include "executor/executor.h"
+#include "tcop/utility.h"
+}
+
+namespace mvrewrite {
+namespace {
+
+ProcessUtility_hook_type next_process_utility = nullptr;
+ExecutorStart_hook_type next_executor_start = nullptr;
+ExecutorEnd_hook_type next_executor_end = nullptr;
+object_access_hook_type next_object_access = nullptr;
+
+template <class T>
+const T *statement_as(const Node *node, NodeTag tag) {
+    return node != nullptr && nodeTag(node) == tag ? reinterpret_cast<const T *>(node) : nullptr;
+}
+
+const CreateTableAsStmt *as_view_creation(const Node *node) {
+    const auto *create = statement_as<CreateTableAsStmt>(node, T_CreateTableAsStmt);
+    return create != nullptr && create->objtype == OBJECT_MATVIEW ? create : nullptr;
+}
+
+bool explains_view_creation(const Node *node) {
+    const auto *explain = statement_as<ExplainStmt>(node, T_ExplainStmt);
+    const Query *query = explain != nullptr ? as<Query>(explain->query) : nullptr;
+    return query != nullptr && as_view_creation(query->utilityStmt) != nullptr;
+}
+
+// If not, the command fails by itself or has no concern with us.
+bool can_track() {
+    return !XactReadOnly && !IsInParallelMode() && OidIsValid(extension_oid());
+}
+
+// `run` carries out the statement that it is given.
+void dispatch(const Node *node, FunctionRef<void(const Node *)> run) {
+    auto as_written = [&] { run(node); };
+    const auto *label = statement_as<SecLabelStmt>(node, T_SecLabelStmt);
+    const auto *refresh = statement_as<RefreshMatViewStmt>(node, T_RefreshMatViewStmt);
+    const auto *alter = statement_as<AlterTableStmt>(node, T_AlterTableStmt);
+    if (const CreateTableAsStmt *create = as_view_creation(node);
+        create != nullptr && can_track()) {
+        create_tracked(create, as_written);
+    } else if (refresh != nullptr && can_track()) {
+        refresh_tracked(refresh, as_written);
+    } else if (alter != nullptr && can_track()) {
+        const AlterTableStmt *changed = spare_our_triggers(alter);
+        without_rewriting([&] { run(changed != nullptr ? as_node(changed) : node); });
+    } else if (label != nullptr && label->provider != nullptr &&
+               strcmp(label->provider, label_provider) == 0 && (IsBinaryUpgrade || can_track())) {
+        // Registering as a provider would make every SECURITY LABEL without FOR ambiguous.
+        restore_options(label);
+    } else if (explains_view_creation(node)) {
+        without_rewriting(as_written);
+    } else {
+        as_written();
+    }
+}
+
+void process_utility(PlannedStmt *statement, const char *text, bool read_only_tree,
+                     ProcessUtilityContext context, ParamListInfo parameters,
+                     QueryEnvironment *environment, DestReceiver *destination,
+                     QueryCompletion *completion) {
+    int open_before = open_statement_count();
+    dispatch(statement->utilityStmt, [&](const Node *node) {
+        PlannedStmt *to_run = statement;
+        if (node != statement->utilityStmt) {
+            to_run = flat_copy(statement);
+            to_run->utilityStmt = as_node(node);
+        }
+        next_process_utility(to_run, text, read_only_tree, context, parameters, environment,
+                             destination, completion);
+    });
+    if (open_statement_count() > open_before && IsTransactionState())
+        end_statements_after(open_before);
+}
+
+void executor_start(QueryDesc *query, int flags) {
+    next_executor_start(query, flags);
+    if (query->estate->es_opened_result_relations != NIL)
+        begin_executor(query);
+}
+
+void executor_end(QueryDesc *query) {
+    if (query->estate->es_opened_result_relations != NIL)
+        end_executor(query);
+    next_executor_end(query);
+}
+
+void object_access(ObjectAccessType access, Oid catalog, Oid object, int column, void *argument) {
+    if (next_object_access != nullptr)
+        next_object_access(access, catalog, object, column, argument);
+    if (access == OAT_DROP && catalog == RelationRelationId && column == 0 &&
+        OidIsValid(extension_oid()))
+        before_drop(object);
+}
+
+template <class Hook>
+Hook chain(Hook &hook, Hook ours, Hook standard) {
+    Hook previous = std::exchange(hook, ours);
+    return previous != nullptr ? previous : standard;
+}
+
+} // namespace
+
+void install_tracking_hooks() {
+    install_own_writes();
+    next_process_utility = chain(ProcessUtility_hook, process_utility, standard_ProcessUtility);
+    next_executor_start = chain(ExecutorStart_hook, executor_start, standard_ExecutorStart);
+    next_executor_end = chain(ExecutorEnd_hook, executor_end, standard_ExecutorEnd);
+    next_object_access = std::exchange(object_access_hook, object_access);
+}
+
+} // namespace mvrewrite

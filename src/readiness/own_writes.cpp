@@ -1,0 +1,245 @@
+#include "readiness/own_writes.h"
+
+#include "readiness/change_log.h"
+#include "readiness/family.h"
+#include "readiness/gate.h"
+#include "readiness/live/capture.h"
+#include "readiness/triggers.h"
+
+extern "C" {
+#include "access/sysattr.h"
+#include "access/xact.h"
+#include "commands/trigger.h"
+#include "executor/executor.h"
+#include "storage/lmgr.h"
+}
+
+namespace mvrewrite {
+namespace {
+
+struct Note : OwnWrite {
+    SubTransactionId subtransaction;
+};
+
+struct Statement {
+    Oid target;
+    Oid tree;
+    bool is_truncate;
+    const EState *executor; // null if a trigger reported it
+    SubTransactionId subtransaction;
+};
+
+// The first two are in order of subtransaction.
+struct Writes {
+    Vector<Note> notes;
+    Vector<Statement> open;
+    FlatSet<std::pair<Oid, Oid>>
+        captured; // targets, with trees, whose rows go to the log in batches
+    bool committing = false;
+};
+Writes *writes = nullptr;
+
+void add_note(const OwnWrite &write, SubTransactionId subtransaction) {
+    for (auto note = writes->notes.rbegin();
+         note != writes->notes.rend() && note->subtransaction == subtransaction; ++note) {
+        if (note->leaf == write.leaf && note->tree == write.tree) {
+            note->columns |= write.columns;
+            note->cid = write.cid;
+            return;
+        }
+    }
+    writes->notes.push_back({write, subtransaction});
+}
+
+void note_unless_captured(Oid tree, Oid target, Oid leaf, ColumnMask columns) {
+    if (is_captured(leaf))
+        writes->captured.insert({target, tree});
+    else
+        note_write(tree, leaf, columns);
+}
+
+void end_by_locks(const Statement &statement) {
+    for (const auto &[leaf, member] : family_of(statement.target).members) {
+        if (!member.is_leaf() || !CheckRelationOidLockedByMe(leaf, RowExclusiveLock, true))
+            continue;
+        Oid tree = leaf == statement.target ? statement.tree : member.tree;
+        if (statement.is_truncate)
+            note_write(tree, leaf);
+        else
+            note_unless_captured(tree, statement.target, leaf, all_columns);
+    }
+}
+
+bool any_result(const EState *executor, FunctionRef<bool(ResultRelInfo *)> test) {
+    return any_of(each<ResultRelInfo>(executor->es_opened_result_relations), test) ||
+           any_of(each<ResultRelInfo>(executor->es_tuple_routing_result_relations), test);
+}
+
+// Is the statement one UPDATE that can change only the columns it names?
+bool is_plain_update(const QueryDesc *query) {
+    return query->operation == CMD_UPDATE && !query->plannedstmt->hasModifyingCTE &&
+           query->estate->es_tuple_routing_result_relations == NIL &&
+           !any_result(query->estate, [](const ResultRelInfo *result) {
+               const TriggerDesc *triggers = result->ri_TrigDesc;
+               return triggers != nullptr && (triggers->trig_update_before_row ||
+                                              (result->ri_RootResultRelInfo != nullptr &&
+                                               triggers->trig_insert_before_row));
+           });
+}
+
+// A row that an UPDATE moves is not counted if a trigger drops it on arrival.
+bool wrote_nothing(const QueryDesc *query) {
+    return query->estate->es_processed == 0 && query->plannedstmt->canSetTag &&
+           !query->plannedstmt->hasModifyingCTE &&
+           (query->operation == CMD_INSERT || query->operation == CMD_DELETE ||
+            is_plain_update(query));
+}
+
+ColumnMask updated_columns(ResultRelInfo *result, EState *executor) {
+    ColumnMask columns = 0;
+    for (int column : members(ExecGetUpdatedCols(result, executor)))
+        columns |= column_bit(column + FirstLowInvalidHeapAttributeNumber);
+    return columns != 0 ? columns : all_columns;
+}
+
+// The executor, not the triggers, tells what was written: a statement trigger fires only once for
+// all the cascades of a foreign key, and for no partition.
+void note_results(const QueryDesc *query) {
+    bool by_column = is_plain_update(query);
+    any_result(query->estate, [&](ResultRelInfo *result) {
+        Relation leaf = result->ri_RelationDesc;
+        Oid tree =
+            leaf->rd_rel->relkind != RELKIND_PARTITIONED_TABLE ? tracked_tree(leaf) : InvalidOid;
+        if (!OidIsValid(tree))
+            return false;
+        Relation target =
+            result->ri_RootResultRelInfo ? result->ri_RootResultRelInfo->ri_RelationDesc : leaf;
+        note_unless_captured(tree, RelationGetRelid(target), RelationGetRelid(leaf),
+                             by_column ? updated_columns(result, query->estate) : all_columns);
+        return false;
+    });
+}
+
+void write_marks(bool may_skip) {
+    end_statements_after(0);
+    writes->committing = true;
+    for (const Note &note : writes->notes)
+        if (!may_skip || needs_mark(note))
+            append_mark(note.tree, note.leaf, note.columns, note.cid);
+}
+
+void transaction_event(XactEvent event, void *) {
+    if (event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PRE_PREPARE) {
+        // A prepared transaction would keep the gate, and every refresh waiting.
+        write_marks(event == XACT_EVENT_PRE_COMMIT);
+        return;
+    }
+    writes->notes.clear();
+    writes->open.clear();
+    writes->captured.clear();
+    writes->committing = false;
+}
+
+void subtransaction_event(SubXactEvent event, SubTransactionId own, SubTransactionId parent,
+                          void *) {
+    if (event != SUBXACT_EVENT_COMMIT_SUB && event != SUBXACT_EVENT_ABORT_SUB)
+        return;
+    bool commits = event == SUBXACT_EVENT_COMMIT_SUB;
+    for (Statement &statement : writes->open)
+        if (commits && statement.subtransaction == own)
+            statement.subtransaction = parent;
+    while (!writes->open.empty() && writes->open.back().subtransaction >= own)
+        writes->open.pop_back();
+
+    SmallVector<Note, 8> ended;
+    for (; !writes->notes.empty() && writes->notes.back().subtransaction >= own;
+         writes->notes.pop_back())
+        if (commits)
+            ended.push_back(writes->notes.back());
+    for (const Note &note : ended)
+        add_note(note, parent);
+}
+
+} // namespace
+
+void note_write(Oid tree, Oid leaf, ColumnMask columns) {
+    if (!TransactionIdIsValid(GetTopTransactionIdIfAny()))
+        return; // it wrote no row
+    // Counting the command as used makes a later refresh a later command.
+    OwnWrite write = {tree, leaf, columns, GetCurrentCommandId(true)};
+    if (writes->committing) // another library's callback, after ours
+        append_mark(tree, leaf, columns, write.cid);
+    else
+        add_note(write, GetCurrentSubTransactionId());
+}
+
+bool any_own_write(FunctionRef<bool(const OwnWrite &)> test) {
+    return any_of(writes->notes, test);
+}
+
+bool is_being_written(Oid tree) {
+    return any_of(writes->open, [&](const Statement &open) { return open.tree == tree; }) ||
+           any_of(writes->captured, [&](const auto &target) {
+               return target.second == tree && AfterTriggerPendingOnRel(target.first);
+           });
+}
+
+void begin_statement(Relation target, bool is_truncate) {
+    writes->open.push_back({RelationGetRelid(target), tracked_tree(target), is_truncate, nullptr,
+                            GetCurrentSubTransactionId()});
+}
+
+void note_replicated_row(Relation leaf) {
+    Oid tree = tracked_tree(leaf);
+    if (OidIsValid(tree))
+        note_unless_captured(tree, RelationGetRelid(leaf), RelationGetRelid(leaf), all_columns);
+}
+
+void begin_executor(const QueryDesc *query) {
+    const EState *executor = query->estate;
+    for (auto *result : each<ResultRelInfo>(executor->es_opened_result_relations)) {
+        Relation target = result->ri_RelationDesc;
+        Oid tree = tracked_tree(target);
+        bool is_known = !writes->open.empty() && writes->open.back().executor == executor &&
+                        writes->open.back().tree == tree;
+        if (OidIsValid(tree) && !is_known)
+            writes->open.push_back(
+                {RelationGetRelid(target), tree, false, executor, GetCurrentSubTransactionId()});
+    }
+}
+
+void end_executor(const QueryDesc *query) {
+    const EState *executor = query->estate;
+    if ((executor->es_top_eflags & EXEC_FLAG_EXPLAIN_ONLY) == 0 && !wrote_nothing(query))
+        note_results(query);
+
+    // It has no entry of its own if its trigger was what loaded the library.
+    auto &open = writes->open;
+    auto own = std::ranges::find(open, executor, &Statement::executor);
+    auto is_over = [&](const Statement &statement) {
+        if (statement.executor != nullptr)
+            return statement.executor == executor;
+        return any_result(executor, [&](const ResultRelInfo *result) {
+            return RelationGetRelid(result->ri_RelationDesc) == statement.target;
+        });
+    };
+    open.erase(std::remove_if(own != open.end() ? own : open.begin(), open.end(), is_over),
+               open.end());
+}
+
+int open_statement_count() {
+    return static_cast<int>(writes->open.size());
+}
+
+void end_statements_after(int count) {
+    for (; open_statement_count() > count; writes->open.pop_back())
+        end_by_locks(writes->open.back());
+}
+
+void install_own_writes() {
+    writes = in_context(TopMemoryContext, [] { return make<Writes>(); });
+    RegisterXactCallback(transaction_event, nullptr);
+    RegisterSubXactCallback(subtransaction_event, nullptr);
+}
+
+} // namespace mvrewrite

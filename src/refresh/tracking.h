@@ -1,0 +1,31 @@
+// Puts the tracking triggers on the relations that enrolled views need them on, and takes them off.
+#pragma once
+
+#include "pg/server.h"
+
+namespace mvrewrite {
+
+// How long to wait for the writers of a table that needs triggers. New writers queue behind us.
+enum class Patience {
+    None,
+    Brief,    // too briefly for the deadlock detector to abort anybody
+    Unlimited // the user asked for it in so many words
+};
+
+// Adds or repairs the triggers of the table's family. Returns a member that it could not lock, or
+// InvalidOid.
+Oid track_family(Oid table, Patience patience);
+
+// Waits out the family's writers, and keeps others out until the commit.
+bool lock_out_writers(Oid table, Patience patience);
+
+// Does some enrolled view read rows that can be written through this relation?
+bool is_wanted(Oid relation);
+
+// Drops the triggers of those of the relations that are not wanted.
+void release_relations(const List *relations);
+
+// The OIDs of the members of the tables' families.
+List *families_of(const List *tables);
+
+} // namespace mvrewrite
