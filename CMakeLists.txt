@@ -29,7 +29,7 @@ pg_config(client_libraries --libdir)
 
 find_path(BOOST_HEADERS boost/container/small_vector.hpp)
 if(NOT BOOST_HEADERS)
-    message(FATAL_ERROR "Boost's headers are missing; on Debian, run tools/install-packages build")
+    message(FATAL_ERROR "Boost's headers are missing; on Debian, run test/tools/install-packages build")
 endif()
 
 # conda-forge's headers ask for an xlocale.h that glibc no longer has.
@@ -50,7 +50,7 @@ target_include_directories(mvrewrite PRIVATE src src/plugin/include)
 target_link_libraries(mvrewrite PRIVATE backend)
 set_target_properties(mvrewrite PROPERTIES LIBRARY_OUTPUT_DIRECTORY lib)
 add_custom_command(TARGET mvrewrite POST_BUILD VERBATIM
-    COMMAND ${CMAKE_SOURCE_DIR}/tools/check-symbols $<TARGET_FILE:mvrewrite> ${CMAKE_BINARY_DIR})
+    COMMAND ${CMAKE_SOURCE_DIR}/test/tools/check-symbols $<TARGET_FILE:mvrewrite> ${CMAKE_BINARY_DIR})
 
 file(STRINGS mvrewrite.control version REGEX "^default_version")
 string(REGEX MATCH "[0-9.]+" version "${version}")

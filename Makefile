@@ -65,39 +65,39 @@ installcheck-databases: plugins
 RANDOM_RUN = $(if $(SEED),--seed $(SEED)) $(if $(COUNT),--count $(COUNT)) $(ARGS)
 
 demo psql:
-	@tools/install-packages build run
+	@test/tools/install-packages build run
 	@test/demo/run $(if $(filter psql,$@),--psql)
 
 test:
-	@tools/install-packages build run test
+	@test/tools/install-packages build run test
 	@test/run $(ARGS)
 
 fuzz stress:
-	@tools/install-packages build run test
+	@test/tools/install-packages build run test
 	@test/run $@ $(RANDOM_RUN)
 
 bench:
-	@tools/install-packages build run test
+	@test/tools/install-packages build run test
 	@test/bench/run $(ARGS)
 
 lint:
-	@tools/install-packages build run test lint
+	@test/tools/install-packages build run test lint
 	@$(MAKE) --no-print-directory lint-configured TESTS=ON
 lint-configured: configure
-	@tools/lint $(BUILD) $(FILES)
+	@test/tools/lint $(BUILD) $(FILES)
 
 RELEASE = $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" mvrewrite.control)
 
 deb:
-	@tools/install-packages build deb
+	@test/tools/install-packages build deb
 	@$(MAKE) --no-print-directory deb-built
 deb-built:
-	@tools/make-deb $(RELEASE) $(MAJORVERSION)
+	@test/tools/make-deb $(RELEASE) $(MAJORVERSION)
 
 dist:
 	mkdir -p build
 	git archive --prefix=mvrewrite-$(RELEASE)/ -o build/mvrewrite-$(RELEASE).tar.gz HEAD
 
 release-check: deb dist
-	@tools/install-packages run
+	@test/tools/install-packages run
 	@test/release/run
