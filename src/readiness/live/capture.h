@@ -15,8 +15,12 @@ void advise_on_live_view(Oid view);
 // require. It locks a table only to change its triggers.
 void update_capture(Oid table);
 
-// Will an INSERT, UPDATE or DELETE of this table's rows be logged, or marked, when it ends? Then
+// Will an INSERT, UPDATE or DELETE on this table be logged, or marked, when it ends? Then
 // it needs no mark beforehand.
 bool is_captured(Oid table);
+
+// For a refresh, between locking the view and taking its snapshot. If logging was paused, waits
+// briefly for the writers in flight, whose marks would leave a live view stale again at once.
+void await_unlogged_writes(Oid view);
 
 } // namespace mvrewrite

@@ -1,0 +1,23 @@
+#include "pg/sql_function.h"
+#include "readiness/live/capture_rows.h"
+#include "readiness/live/pending_rows.h"
+
+using namespace mvrewrite;
+
+MVREWRITE_SQL_FUNCTION(mvrewrite_capture) {
+    auto *trigger = reinterpret_cast<TriggerData *>(fcinfo->context);
+    if (!CALLED_AS_TRIGGER(fcinfo) || !trigger->tg_trigger->tgisinternal)
+        ereport(ERROR, errcode(ERRCODE_E_R_I_E_TRIGGER_PROTOCOL_VIOLATED),
+                errmsg("mvrewrite.capture is only for the triggers that mvrewrite creates"));
+    capture_rows(*trigger);
+    return PointerGetDatum(nullptr);
+}
+
+MVREWRITE_SQL_FUNCTION(mvrewrite_pending_rows) {
+    scan_pending_rows(fcinfo);
+    return 0;
+}
+
+MVREWRITE_SQL_FUNCTION(mvrewrite_pending_rows_support) {
+    PG_RETURN_POINTER(estimate_pending_rows(as_node(PG_GETARG_POINTER(0))));
+}

@@ -1,0 +1,173 @@
+#include "readiness/live/capture_triggers.h"
+
+#include "catalog/enrolment.h"
+#include "catalog/storage.h"
+#include "pg/catalog_row.h"
+#include "pg/list.h"
+#include "readiness/family.h"
+#include "readiness/live/capture.h"
+#include "readiness/triggers.h"
+
+extern "C" {
+#include "catalog/pg_trigger.h"
+#include "commands/trigger.h"
+}
+
+namespace mvrewrite {
+namespace {
+
+constexpr int16 any_write = TRIGGER_TYPE_INSERT | TRIGGER_TYPE_UPDATE | TRIGGER_TYPE_DELETE;
+
+struct TriggerKind {
+    const char *name;
+    int16 type; // pg_trigger.tgtype
+    char fires;
+};
+
+constexpr std::array<TriggerKind, 4> triggers_when_alone{{
+    {"mvrewrite_capture_insert", TRIGGER_TYPE_INSERT, TRIGGER_FIRES_ON_ORIGIN},
+    {"mvrewrite_capture_update", TRIGGER_TYPE_UPDATE, TRIGGER_FIRES_ON_ORIGIN},
+    {"mvrewrite_capture_delete", TRIGGER_TYPE_DELETE, TRIGGER_FIRES_ON_ORIGIN},
+    {"mvrewrite_capture_row", any_write | TRIGGER_TYPE_ROW, TRIGGER_FIRES_ON_REPLICA},
+}};
+constexpr std::array<TriggerKind, 2> triggers_in_hierarchy{{
+    {"mvrewrite_capture_flush", any_write, TRIGGER_FIRES_ALWAYS},
+    {"mvrewrite_capture_row", any_write | TRIGGER_TYPE_ROW, TRIGGER_FIRES_ALWAYS},
+}};
+
+List *live_views_over(Oid relation) {
+    List *views = NIL;
+    for (Oid table : each_oid(with_ancestors(relation)))
+        for (const Enrolment &enrolment : views_on(table))
+            if (enrolment.live)
+                views = list_append_unique_oid(views, enrolment.view);
+    return views;
+}
+
+bool is_logged_leaf(const Member &member) {
+    return member.is_leaf() && member.kind == RELKIND_RELATION &&
+           live_views_over(member.relation) != NIL;
+}
+
+std::span<const TriggerKind> wanted_triggers(Oid relation) {
+    const Family &family = family_of(relation);
+    auto own = family.members.find(relation);
+    if (own == family.members.end() || !own->second.needs_triggers() ||
+        !any_of(family.members, [](const auto &entry) { return is_logged_leaf(entry.second); }))
+        return {};
+    if (family.members.size() == 1)
+        return triggers_when_alone;
+    return std::span(triggers_in_hierarchy).first(is_logged_leaf(own->second) ? 2 : 1);
+}
+
+bool has_triggers(Oid relation, std::span<const TriggerKind> wanted) {
+    Oid function = extension_function("capture");
+    std::size_t found = 0;
+    bool others = false;
+    for_each_catalog_row(TriggerRelationId, TriggerRelidNameIndexId, Anum_pg_trigger_tgrelid,
+                         relation, [&](HeapTuple tuple) {
+                             const auto &trigger = form_of<FormData_pg_trigger>(tuple);
+                             if (trigger.tgfoid != function)
+                                 return;
+                             found++;
+                             others |= !any_of(wanted, [&](const TriggerKind &kind) {
+                                 return kind.type == trigger.tgtype &&
+                                        kind.fires == trigger.tgenabled;
+                             });
+                         });
+    return !others && found == wanted.size();
+}
+
+void create_trigger(Oid relation, const TriggerKind &kind) {
+    CreateTrigStmt *statement = makeNode(CreateTrigStmt);
+    statement->trigname = pstrdup(kind.name);
+    statement->row = TRIGGER_FOR_ROW(kind.type);
+    statement->timing = TRIGGER_TYPE_AFTER;
+    statement->events = static_cast<int16>(kind.type & any_write);
+    for (bool is_new : {false, true}) {
+        if (statement->events == any_write ||
+            statement->events == (is_new ? TRIGGER_TYPE_DELETE : TRIGGER_TYPE_INSERT))
+            continue;
+        TriggerTransition *rows = makeNode(TriggerTransition);
+        rows->name = pstrdup(is_new ? "new_rows" : "old_rows");
+        rows->isNew = is_new;
+        rows->isTable = true;
+        statement->transitionRels = lappend(statement->transitionRels, rows);
+    }
+    create_internal_trigger(relation, extension_function("capture"), statement, kind.fires);
+}
+
+void list_columns(Oid relation, Capture &capture) {
+    Bitmapset *logged = nullptr;
+    Bitmapset *compared = nullptr;
+    for (Oid table : each_oid(with_ancestors(relation))) {
+        for (const Enrolment &enrolment : views_on(table)) {
+            for (int column : members(enrolment.columns)) {
+                AttrNumber own = column_in(relation, table, static_cast<AttrNumber>(column));
+                compared = bms_add_member(compared, own);
+                logged = enrolment.live ? bms_add_member(logged, own) : logged;
+            }
+        }
+    }
+    for_each_attribute(relation, [&](const FormData_pg_attribute &column) {
+        if (bms_is_member(column.attnum, logged))
+            capture.logged.push_back(column.attnum);
+        if (bms_is_member(column.attnum, compared) || bms_is_member(0, compared))
+            capture.compared.push_back(column.attnum);
+    });
+}
+
+void build_capture(Oid relation, Capture &capture) {
+    capture.watch.add(relation);
+    capture.watch.add(store_oid(Store::Sources));
+    const Family &family = family_of(relation);
+    for (const auto &entry : family.members)
+        capture.watch.add(entry.first);
+    capture.alone = family.members.size() == 1;
+    capture.complete = !family.members.empty() && all_of(family.members, [](const auto &entry) {
+        const auto &[oid, member] = entry;
+        return (!member.is_leaf() || is_logged_leaf(member)) &&
+               has_triggers(oid, wanted_triggers(oid));
+    });
+    capture.complete &= !wanted_triggers(relation).empty();
+    if (!capture.complete)
+        return;
+    capture.live_views = live_views_over(relation);
+    for (Oid view : each_oid(capture.live_views))
+        capture.watch.add(view);
+    list_columns(relation, capture);
+}
+
+OidCache<Capture> captures;
+
+} // namespace
+
+AttrNumber column_in(Oid relative, Oid table, AttrNumber column) {
+    if (relative == table || column == InvalidAttrNumber)
+        return column;
+    const char *name = get_attname(table, column, true);
+    return name != nullptr ? get_attnum(relative, name) : InvalidAttrNumber;
+}
+
+Capture &capture_of(Oid relation) {
+    return *captures.get(relation, [&](Capture &capture) { build_capture(relation, capture); });
+}
+
+bool is_captured(Oid table) {
+    return capture_of(table).complete;
+}
+
+void update_capture(Oid table) {
+    // Decide first: each change to a member makes the family be read again.
+    Vector<std::pair<Oid, std::span<const TriggerKind>>> changes;
+    for (const auto &[relation, member] : family_of(table).members)
+        if (auto wanted = wanted_triggers(relation); !has_triggers(relation, wanted))
+            changes.emplace_back(relation, wanted);
+    for (auto [relation, wanted] : changes) {
+        drop_internal_triggers(relation, extension_function("capture"));
+        for (const TriggerKind &kind : wanted)
+            create_trigger(relation, kind);
+    }
+}
+
+} // namespace mvrewrite

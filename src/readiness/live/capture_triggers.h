@@ -1,0 +1,35 @@
+// The triggers that see changed rows, and what they are to log of each relation.
+//
+// A table without parents or children is read from transition tables, which cost least. Those
+// cannot tell leaves apart and would keep COPY into a partitioned table from inserting in bulk, so
+// the leaves of a hierarchy have row triggers, and each member a statement trigger that flushes.
+// Logical replication fires row triggers only.
+#pragma once
+
+#include "catalog/watch.h"
+
+namespace mvrewrite {
+
+struct Capture {
+    MemoryContext context;
+    Watch watch;
+
+    // The triggers see every write to it, or through it to a descendant.
+    bool complete = false;
+    bool alone = false;
+    List *live_views = NIL;      // OIDs of those that read its rows
+    Vector<AttrNumber> logged;   // what they read
+    Vector<AttrNumber> compared; // what any view reads
+
+    // For log_cap.h.
+    std::optional<bool> paused;
+    std::optional<int64> uncounted;
+};
+
+// Cached, and valid until the end of the transaction.
+Capture &capture_of(Oid relation);
+
+// The same column in a relative of the table; InvalidAttrNumber if it has none.
+AttrNumber column_in(Oid relative, Oid table, AttrNumber column);
+
+} // namespace mvrewrite

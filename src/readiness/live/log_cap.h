@@ -1,0 +1,18 @@
+// Keeps the rows logged for a live view within mvrewrite.max_pending_rows. Past that, a mark makes
+// the view stale, and writes cost what they do under any stale view.
+//
+// Logging resumes as soon as a refresh has locked the view, not when it commits: under steady
+// writes it would otherwise always end with a mark that it has not absorbed.
+#pragma once
+
+#include "readiness/live/capture_triggers.h"
+
+namespace mvrewrite {
+
+// Is every live view over the relation beyond repair until its next refresh?
+bool is_logging_paused(Capture &capture);
+
+// After a batch has been logged.
+void enforce_cap(Capture &capture, int rows, Size bytes);
+
+} // namespace mvrewrite

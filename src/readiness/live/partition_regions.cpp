@@ -1,0 +1,205 @@
+#include "readiness/live/partition_regions.h"
+
+#include "expr/build.h"
+#include "expr/comparison.h"
+#include "expr/fold.h"
+#include "expr/identity.h"
+#include "expr/time/zone.h"
+#include "match/time_buckets.h"
+#include "pg/normal_form.h"
+#include "pg/walk.h"
+#include "readiness/family.h"
+#include "readiness/live/outline.h"
+#include "readiness/live/partition_bounds.h"
+
+extern "C" {
+#include "pgtime.h"
+}
+
+namespace mvrewrite {
+namespace {
+
+// The table's entry, if each row of the joins' result holds exactly one of its rows.
+int required_entry(const Query *query, const Node *node, Oid table) {
+    check_stack_depth();
+    if (auto *reference = as<RangeTblRef>(node)) {
+        const RangeTblEntry *rte = rte_at(query, reference->rtindex);
+        return rte->rtekind == RTE_RELATION && rte->relid == table && rte->inh ? reference->rtindex
+                                                                               : 0;
+    }
+    auto *join = as<JoinExpr>(node);
+    List *sides = join == nullptr ? as<FromExpr>(node)->fromlist : NIL;
+    if (join != nullptr && (join->jointype == JOIN_INNER || join->jointype == JOIN_LEFT))
+        sides = lappend(sides, join->larg);
+    if (join != nullptr && (join->jointype == JOIN_INNER || join->jointype == JOIN_RIGHT))
+        sides = lappend(sides, join->rarg);
+    for (Node *side : each(sides))
+        if (int index = required_entry(query, side, table))
+            return index;
+    return 0;
+}
+
+bool is_read_once(const Query *query, Oid table) {
+    const Family &family = family_of(table);
+    int count = 0;
+    return !any_node(query, [&](Node *node) {
+        auto *rte = as<RangeTblEntry>(node);
+        return rte != nullptr && rte->rtekind == RTE_RELATION &&
+               family.members.contains(rte->relid) && ++count > 1;
+    });
+}
+
+Vector<KeyColumn> key_columns(const Outline &outline) {
+    Vector<KeyColumn> keys;
+    for (int column = 1; column <= outline.width(); column++) {
+        Node *definition = outline.definition(column);
+        if (is_grouped(outline.query)
+                ? outline.is_group_key(definition) && equal_is_identical(definition)
+                : !expression_returns_set(definition))
+            keys.push_back(
+                {fold(definition), makeVar(1, static_cast<AttrNumber>(column), exprType(definition),
+                                           exprTypmod(definition), exprCollation(definition), 0)});
+    }
+    return keys;
+}
+
+Region everything() {
+    return {bool_const(true), bool_const(true)};
+}
+
+// Widens conditions on a table until the view's keys can tell them.
+class Widener {
+public:
+    Widener(Oid view, const Outline &outline)
+        : zone_((outline.settings & time_zone_setting) != 0 ? pg_get_timezone_name(session_timezone)
+                                                            : nullptr),
+          keys_(key_columns(outline)), buckets_(view, {keys_.data(), keys_.size()}, zone_) {}
+
+    // The condition has no NOT above an AND or OR.
+    Region widen(Node *condition) const {
+        check_stack_depth();
+        CHECK_FOR_INTERRUPTS();
+        if (Node *stored = on_keys(condition))
+            return {stored, condition};
+        auto *junction = as<BoolExpr>(condition);
+        if (junction == nullptr || junction->boolop == NOT_EXPR)
+            return whole_buckets(condition);
+        List *stored = NIL;
+        List *raw = NIL;
+        for (Node *operand : each(junction->args)) {
+            Region region = widen(operand);
+            if (!is_true(region.stored)) {
+                stored = lappend(stored, region.stored);
+                raw = lappend(raw, region.raw);
+            } else if (junction->boolop == OR_EXPR) {
+                return region;
+            }
+        }
+        auto join = junction->boolop == OR_EXPR ? any_true : all_true;
+        return {join(stored), join(raw)};
+    }
+
+private:
+    // A bucket lies near its rows, so only clock changes near a bound can put them on different
+    // sides of it.
+    bool hold(const List *guards, const Node *condition) const {
+        using namespace chrono;
+        Span span{minus_infinity, plus_infinity};
+        std::optional<Comparison> bound = as_comparison(condition);
+        if (auto *value = bound ? as<Const>(bound->right) : nullptr;
+            value != nullptr && !value->constisnull && is_time_type(value->consttype)) {
+            Micros time = time_of(value->constvalue, value->consttype);
+            if (time > earliest_time && time < latest_time)
+                span = Span{time, time}.widened(10 * one_year);
+        }
+        return all_of(each<List>(guards), [&](const List *stored) {
+            Guard guard = read_guard(stored);
+            return guard.kind == GuardKind::Settings ||
+                   (guard.kind == GuardKind::TimeZone &&
+                    time_zone_guard_holds(guard, zone_, span.low, span.high, nullptr));
+        });
+    }
+
+    Node *on_keys(Node *expression) const {
+        for (const KeyColumn &key : keys_)
+            if (equal(expression, key.definition))
+                return as_node(key.column);
+        bool complete = !is<Var>(expression);
+        Node *result = map_children(expression, [&](Node *child) {
+            Node *value = on_keys(child);
+            complete &= value != nullptr;
+            return value != nullptr ? value : child;
+        });
+        if (complete)
+            return result;
+        List *guards = NIL;
+        result = is<List>(expression) ? nullptr : buckets_.compute(expression, guards);
+        return hold(guards, expression) ? result : nullptr;
+    }
+
+    // A bound inside a bucket: all but the buckets that lie wholly beyond it.
+    Region whole_buckets(Node *bound) const {
+        List *guards = NIL;
+        std::optional<TimeSplit> beyond = buckets_.split(list_of(negate_clause(bound)), guards);
+        if (!beyond || !hold(guards, bound))
+            return everything();
+        return {negate_clause(all_true(beyond->whole)),
+                any_true(lcons(bound, mapped<List>(beyond->edges, all_true)))};
+    }
+
+    const char *zone_;
+    Vector<KeyColumn> keys_;
+    TimeBuckets buckets_;
+};
+
+List *changed_conditions(const Repair &repair) {
+    List *conditions = NIL;
+    for (Oid leaf : each_oid(repair.changed_leaves))
+        conditions = lappend(conditions, partition_condition(repair.partitioned, leaf));
+    for (const auto &[oid, member] : family_of(repair.partitioned).members)
+        if (repair.dropped_leaves && member.is_inside && !member.is_leaf())
+            conditions = lappend(conditions, gap_condition(repair.partitioned, oid));
+    return conditions;
+}
+
+struct Regions {
+    MemoryContext context;
+    Watch watch;
+    Node *repair;
+    Vector<Region> regions;
+};
+
+void find_regions(Oid view, const Repair &repair, Regions &found) {
+    found.repair = deep_copy(repair_to_node(repair));
+    found.watch.add(view);
+    for (const auto &[oid, member] : family_of(repair.partitioned).members)
+        if (!member.is_leaf())
+            found.watch.add(oid);
+    const Outline &outline = outline_of(view);
+    if (outline.not_separable || !is_read_once(outline.query, repair.partitioned))
+        return;
+    int index = required_entry(outline.query, as_node(outline.query->jointree), repair.partitioned);
+    if (index == 0)
+        return;
+    Widener widener(view, outline);
+    for (Node *condition : each(changed_conditions(repair))) {
+        ChangeVarNodes(condition, 1, index, 0);
+        Region region = widener.widen(fold(condition));
+        if (is_true(region.stored))
+            return found.regions.clear();
+        found.regions.push_back({deep_copy(region.stored), deep_copy(region.raw)});
+    }
+}
+
+OidCache<Regions> last_regions;
+
+} // namespace
+
+std::span<const Region> changed_regions(Oid view, const Repair &repair) {
+    Regions *found = last_regions.find(view);
+    if (found == nullptr || !found->watch.holds() || !equal(found->repair, repair_to_node(repair)))
+        found = last_regions.build(view, [&](Regions &made) { find_regions(view, repair, made); });
+    return {found->regions.data(), found->regions.size()};
+}
+
+} // namespace mvrewrite

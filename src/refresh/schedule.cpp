@@ -1,0 +1,143 @@
+#include "refresh/schedule.h"
+
+#include "catalog/enrolment.h"
+#include "catalog/options.h"
+#include "catalog/storage.h"
+#include "pg/catalog_row.h"
+#include "pg/list.h"
+#include "refresh/refresh_view.h"
+#include "stats/shared_table.h"
+
+extern "C" {
+#include "mb/pg_wchar.h"
+#include "pgstat.h"
+#include "utils/snapmgr.h"
+#include "utils/timestamp.h"
+}
+
+namespace mvrewrite {
+namespace {
+
+struct ViewKey {
+    Oid database;
+    Oid view;
+};
+
+struct Attempt {
+    TimestampTz started;
+    double milliseconds;
+    std::array<char, 256> error; // empty after a success
+};
+
+constinit SharedTable<ViewKey, Attempt> attempts("mvrewrite refresh attempts", 2048);
+
+struct Scheduled {
+    Oid view;
+    int64 period; // microseconds
+
+    TimestampTz due() const {
+        std::optional<LastAttempt> last = last_attempt(view);
+        return last ? last->started + period : DT_NOBEGIN;
+    }
+};
+
+int64 microseconds(const Interval &interval) {
+    constexpr double century = 100.0 * DAYS_PER_YEAR * USECS_PER_DAY;
+    double days = interval.day + static_cast<double>(interval.month) * DAYS_PER_MONTH;
+    return static_cast<int64>(
+        std::clamp(days * USECS_PER_DAY + static_cast<double>(interval.time), 0.0, century));
+}
+
+void add_after_its_sources(Oid view, FlatSet<Oid> &seen, Vector<Scheduled> &schedule) {
+    check_stack_depth();
+    if (!seen.insert(view).second)
+        return;
+    for (Oid source : each_oid(tables_of(view)))
+        if (get_rel_relkind(source) == RELKIND_MATVIEW)
+            add_after_its_sources(source, seen, schedule);
+    std::optional<EnrolmentOptions> options = stored_options(view);
+    if (options && options->enabled && options->refresh_every)
+        schedule.push_back({view, microseconds(*options->refresh_every)});
+}
+
+void in_transaction(FunctionRef<void()> work) {
+    MemoryContext caller = CurrentMemoryContext;
+    SetCurrentStatementStartTimestamp();
+    StartTransactionCommand();
+    PushActiveSnapshot(GetTransactionSnapshot());
+    work();
+    PopActiveSnapshot();
+    CommitTransactionCommand();
+    MemoryContextSwitchTo(caller);
+}
+
+// The message of the error that the refresh raised, which is logged too; null if it succeeded.
+const char *try_refresh(Oid view) {
+    MemoryContext caller = CurrentMemoryContext;
+    const char *volatile message = nullptr;
+    PG_TRY();
+    {
+        in_transaction([&] {
+            if (get_rel_relkind(view) != RELKIND_MATVIEW)
+                return;
+            pgstat_report_activity(STATE_RUNNING, psprintf("refreshing %s", qualified_name(view)));
+            refresh_view(view);
+        });
+    }
+    PG_CATCH();
+    {
+        HOLD_INTERRUPTS();
+        MemoryContextSwitchTo(caller);
+        message = CopyErrorData()->message;
+        EmitErrorReport();
+        AbortOutOfAnyTransaction();
+        FlushErrorState();
+        MemoryContextSwitchTo(caller);
+        RESUME_INTERRUPTS();
+    }
+    PG_END_TRY();
+    return message;
+}
+
+void attempt_refresh(Oid view) {
+    TimestampTz started = GetCurrentTimestamp();
+    const char *error = try_refresh(view);
+    Attempt attempt{started, static_cast<double>(GetCurrentTimestamp() - started) / 1000, {}};
+    if (error != nullptr)
+        memcpy(attempt.error.data(), error,
+               pg_mbcliplen(error, static_cast<int>(strlen(error)), attempt.error.size() - 1));
+    attempts.write({MyDatabaseId, view}, [&](Attempt &stored) { stored = attempt; });
+}
+
+} // namespace
+
+void reserve_attempts() {
+    reserve_at_startup<attempts>();
+}
+
+std::optional<LastAttempt> last_attempt(Oid view) {
+    Attempt last{};
+    if (!attempts.find({MyDatabaseId, view}, [&](const Attempt &stored) { last = stored; }))
+        return std::nullopt;
+    return LastAttempt{last.started, last.milliseconds,
+                       last.error[0] != '\0' ? pstrdup(last.error.data()) : nullptr};
+}
+
+TimestampTz refresh_due_views() {
+    Vector<Scheduled> schedule;
+    in_transaction([&] {
+        FlatSet<Oid> seen;
+        if (OidIsValid(extension_oid()))
+            for (Oid view : each_oid(views_with_options()))
+                add_after_its_sources(view, seen, schedule);
+    });
+    TimestampTz next = DT_NOEND;
+    for (const Scheduled &entry : schedule) {
+        if (entry.due() <= GetCurrentTimestamp())
+            attempt_refresh(entry.view);
+        next = std::min(next, entry.due());
+    }
+    return next;
+}
+
+} // namespace mvrewrite
