@@ -1,49 +1,14 @@
-// The cache of constraints. Each entry has a memory context, which passes to the transaction when
-// the entry is invalidated, since a caller may still be reading it.
+// The cache of constraints.
 #include "expr/constraints_catalog.h"
+#include "pg/relation_cache.h"
 
 extern "C" {
 #include "access/xact.h"
-#include "utils/inval.h"
 #include "utils/snapmgr.h"
 }
 
 namespace mvrewrite {
 namespace {
-
-using Key = std::pair<Oid, bool>; // the table, and whether its children count
-
-struct Cache {
-    FlatMap<Key, DeclaredConstraints *> entries;
-    Constraints none{};
-    uint64 invalidations = 0;
-};
-
-void invalidate(Datum argument, Oid relation) {
-    auto *cache = reinterpret_cast<Cache *>(DatumGetPointer(argument));
-    cache->invalidations++;
-    for (auto entry = cache->entries.begin(); entry != cache->entries.end();) {
-        if (relation != InvalidOid && !list_member_oid(entry->second->relations, relation)) {
-            ++entry;
-            continue;
-        }
-        MemoryContext context = GetMemoryChunkContext(entry->second);
-        if (TopTransactionContext != nullptr)
-            MemoryContextSetParent(context, TopTransactionContext);
-        else
-            MemoryContextDelete(context);
-        entry = cache->entries.erase(entry);
-    }
-}
-
-Cache &the_cache() {
-    static Cache *cache = nullptr;
-    if (cache == nullptr) {
-        cache = in_context(CacheMemoryContext, [] { return make<Cache>(); });
-        CacheRegisterRelcacheCallback(invalidate, PointerGetDatum(cache));
-    }
-    return *cache;
-}
 
 // Leaves behind the catalog rows that the reader looked at.
 DeclaredConstraints *compact_copy(const DeclaredConstraints &source) {
@@ -59,33 +24,23 @@ DeclaredConstraints *compact_copy(const DeclaredConstraints &source) {
     return copy;
 }
 
-const DeclaredConstraints &look_up(Oid table, bool with_children) {
-    Cache &cache = the_cache();
-    Key key{table, with_children};
-    if (auto found = cache.entries.find(key); found != cache.entries.end())
-        return *found->second;
-
-    uint64 invalidations = cache.invalidations;
-    MemoryContext context =
-        AllocSetContextCreate(TopTransactionContext, "mvrewrite constraints", ALLOCSET_SMALL_SIZES);
-    MemoryContext scratch =
-        AllocSetContextCreate(context, "mvrewrite catalog rows", ALLOCSET_DEFAULT_SIZES);
-    auto *read = in_context(scratch, [&] { return read_constraints(table, with_children); });
-    auto *entry = in_context(context, [&] { return compact_copy(*read); });
-    MemoryContextDelete(scratch);
-    if (cache.invalidations == invalidations) { // else it may be out of date already
-        cache.entries.emplace(key, entry);
-        MemoryContextSetParent(context, CacheMemoryContext);
-    }
-    return *entry;
+template <bool WithChildren>
+const DeclaredConstraints *load(Oid table, MemoryContext home, List *&relations) {
+    const DeclaredConstraints *read = read_constraints(table, WithChildren);
+    relations = list_concat(relations, read->relations);
+    return in_context(home, [&] { return compact_copy(*read); });
 }
+
+// What holds of a table's family holds of the table alone, too.
+constinit RelationCache<DeclaredConstraints> of_table("mvrewrite table constraints", load<false>);
+constinit RelationCache<DeclaredConstraints> of_family("mvrewrite family constraints", load<true>);
 
 } // namespace
 
 const Constraints &constraints_of(const RangeTblEntry *rte) {
     if (rte->rtekind != RTE_RELATION)
-        return the_cache().none;
-    return look_up(rte->relid, rte->inh);
+        return *make<Constraints>();
+    return *(rte->inh ? of_family : of_table).get(rte->relid);
 }
 
 bool constraints_hold_for(Oid table, Snapshot snapshot) {
@@ -97,9 +52,12 @@ bool constraints_hold_for(Oid table, Snapshot snapshot) {
         return TransactionIdIsCurrentTransactionId(author) ? !IsolationUsesXactSnapshot()
                                                            : !XidInMVCCSnapshot(author, snapshot);
     };
-    // A partitioned table has no rows of its own, and any other has no fewer constraints than its
-    // whole family.
-    return all_of(look_up(table, false).authors, is_visible);
+    return all_of(of_table.get(table)->authors, is_visible);
+}
+
+bool constraints_predate(Oid table, TransactionId horizon) {
+    return all_of(of_table.get(table)->authors,
+                  [&](TransactionId author) { return TransactionIdPrecedes(author, horizon); });
 }
 
 } // namespace mvrewrite

@@ -34,5 +34,7 @@ const Constraints &constraints_of(const RangeTblEntry *rte);
 // Did all of the table's constraints exist for this snapshot? An older one may see rows that break
 // them. Cheap enough for every executor start.
 bool constraints_hold_for(Oid table, Snapshot snapshot);
+// Were they all made by transactions before this one?
+bool constraints_predate(Oid table, TransactionId horizon);
 
 } // namespace mvrewrite

@@ -32,7 +32,8 @@ Columns outputs_of(const Query *query, Describe &&describe) {
 }
 
 // A key is NULL in the sets that lack it, even if it is COALESCE(a, 0). Any other expression may
-// contain a key, or turn into one when the planner folds it.
+// contain a key, or turn into one when the planner folds it; and before 18 a constant key keeps its
+// value.
 Columns columns_of_grouping_sets(const Level &level) {
     const Query *query = level.query;
     List *sets = expand_grouping_sets(query->groupingSets, query->groupDistinct, -1);
@@ -48,9 +49,9 @@ Columns columns_of_grouping_sets(const Level &level) {
         auto groups_by_it = [&](const List *set) {
             return list_member_int(set, static_cast<int>(output->ressortgroupref));
         };
-        if (!any_of(each<List>(sets), groups_by_it))
+        if (no_input || !any_of(each<List>(sets), groups_by_it))
             return Knowledge::top();
-        Knowledge key = no_input ? Knowledge::bottom() : level.rows.of(expression);
+        Knowledge key = level.rows.of(expression);
         return all_of(each<List>(sets), groups_by_it) ? key : join(key, Knowledge::null());
     });
 }
