@@ -23,9 +23,9 @@ void install_default_phases() {
     install_phases({{"analysis",
                      Stage::Analysis,
                      {
-                         {"inline_ctes", inline_ctes},
+                         {"inline_ctes", inline_ctes, idempotent},
                          {"pull_up_subqueries", pull_up_subqueries},
-                         {"simplify_sublinks", simplify_sublinks},
+                         {"simplify_sublinks", simplify_sublinks, idempotent},
                          {"canonicalise", canonicalise, idempotent},
                          {"apply_column_knowledge", apply_column_knowledge},
                      }},

@@ -30,7 +30,7 @@ struct Rules {
     }
     bool recurs() const { return copy == query; }
 
-    Outcome run(Strategy strategy, int max_passes = 32) {
+    PhaseEnd run(Strategy strategy, int max_passes = 32) {
         return run_strategy({.strategy = strategy, .max_passes = max_passes},
                             static_cast<int>(functions.size()), *this);
     }
@@ -102,18 +102,18 @@ TEST(FixedPoint, StopsAtThePassLimit) {
 
 TEST(FixedPoint, FindsTwoRulesThatUndoEachOther) {
     Rules rules{{grow, [](int query) { return query - 1; }}};
-    Outcome outcome = rules.run(Strategy::FixedPoint);
-    EXPECT_EQ(outcome.ending, Ending::Cycle);
-    EXPECT_EQ(outcome.passes, first_watched_pass + 1);
+    PhaseEnd end = rules.run(Strategy::FixedPoint);
+    EXPECT_EQ(end.ending, Ending::Cycle);
+    EXPECT_EQ(end.passes, first_watched_pass + 1);
 }
 
 TEST(FixedPoint, FindsCyclesOfAnyLengthAfterAnyApproach) {
     for (int approach = 0; approach < 40; approach++)
         for (int length = 2; length < 40; length++) {
             Rules rules{{[=](int query) { return query + 1 < length ? query + 1 : 0; }}, -approach};
-            Outcome outcome = rules.run(Strategy::FixedPoint, 1000);
-            ASSERT_EQ(outcome.ending, Ending::Cycle);
-            ASSERT_LE(outcome.passes, 3 * (approach + length) + first_watched_pass);
+            PhaseEnd end = rules.run(Strategy::FixedPoint, 1000);
+            ASSERT_EQ(end.ending, Ending::Cycle);
+            ASSERT_LE(end.passes, 3 * (approach + length) + first_watched_pass);
         }
 }
 
