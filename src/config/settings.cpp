@@ -76,6 +76,10 @@ void define_settings(const SettingHooks &hooks) {
                             "0 allows no async phase.", &settings.async_timeout,
                             settings.async_timeout, 0, INT_MAX, PGC_USERSET, GUC_UNIT_MS, nullptr,
                             replan_on_change<&Settings::async_timeout>, nullptr);
+    DefineCustomIntVariable("mvrewrite.max_pending_rows",
+                            "Sets how many changed rows a live view may have pending.", nullptr,
+                            &settings.max_pending_rows, settings.max_pending_rows, 1, INT_MAX,
+                            PGC_SUSET, 0, nullptr, nullptr, nullptr);
     MarkGUCPrefixReserved("mvrewrite");
 }
 

@@ -20,6 +20,7 @@ struct Settings {
     int on_miss = OnMissIgnore;
     char *disabled_rules = nullptr;
     bool simplify_all = false;
+    int max_pending_rows = 1000000;
     int async_timeout = 5000; // milliseconds
 };
 

@@ -1,11 +1,10 @@
 // What OneOf would do with a statement now, without running it.
 #pragma once
 
+#include "pipeline/pipeline.h"
 #include "rewrite/search.h"
 
 namespace mvrewrite {
-
-class Trace;
 
 struct Outcome {
     List *views;
@@ -29,7 +28,7 @@ struct Preview {
 // `statement` has been through the rewriter, and is not changed. Without `params`, guards on
 // parameters are taken to hold. Without `choose` nothing is planned, and there are no outcomes.
 Preview preview(const Query *statement, const char *text, ParamListInfo params, bool choose = true,
-                Trace *trace = nullptr);
+                const Observer *observer = nullptr);
 
 // A view's readiness as a reading statement would find it now. It never waits.
 Verdict preview_readiness(Oid view);

@@ -1,0 +1,8 @@
+// The hooks through which a statement reaches OneOf.
+#pragma once
+
+namespace mvrewrite {
+
+void install_query_hooks();
+
+} // namespace mvrewrite

@@ -1,0 +1,141 @@
+#include "oneof/planning.h"
+
+#include "catalog/storage.h"
+#include "config/settings.h"
+#include "flatten/inline_functions.h"
+#include "oneof/carrier.h"
+#include "oneof/chooser.h"
+#include "oneof/cost_functions.h"
+#include "oneof/surroundings.h"
+#include "pg/plan_tree.h"
+
+extern "C" {
+#include "access/parallel.h"
+
+#include "common/hashfn.h"
+#include "utils/snapmgr.h"
+}
+
+namespace mvrewrite {
+namespace {
+
+// A lookup by key is over before a search for views would be, and only its plan tells it from a
+// query that needs one. So the base is planned first, and a kind of statement for which that proves
+// a waste is then left alone for a while.
+class QuickBaseProbe {
+public:
+    explicit QuickBaseProbe(const Query *statement) : pause_(pauses[shape(statement) % slots]) {}
+
+    bool is_due() {
+        if (pause_ == 0)
+            return true;
+        pause_--;
+        return false;
+    }
+    void failed() { pause_ = std::numeric_limits<uint8>::max(); }
+
+private:
+    static constexpr std::size_t slots = 4096;
+    static inline std::array<uint8, slots> pauses;
+
+    // The query id is 0 unless the library was preloaded.
+    static uint32 shape(const Query *statement) {
+        uint32 hash = statement->queryId + list_length(statement->targetList) +
+                      (list_length(statement->groupClause) << 8);
+        for (const auto *rte : each<RangeTblEntry>(statement->rtable))
+            hash = hash_combine(hash, rte->relid);
+        return murmurhash32(hash);
+    }
+
+    uint8 &pause_;
+};
+
+bool only_speed_matters() {
+    return !surroundings().explaining && !settings.simplify_all &&
+           settings.on_miss == OnMissIgnore && !pipeline_wants_every_query() &&
+           is_planner(current_cost_function());
+}
+
+void probe_base(Choice &choice, const PlanningInput &input) {
+    QuickBaseProbe probe(choice.original.query);
+    if (!probe.is_due())
+        return;
+    if (choice.base_floor.emplace(choice.original.query).may_be_quick()) {
+        choice.stock->plan.replace(choice.stock, plan_base(choice, *choice.stock, input));
+        choice.quick_base = is_quick(choice.stock->plan->statement);
+    }
+    if (!choice.quick_base)
+        probe.failed();
+}
+
+// Could UPDATE ... WHERE CURRENT OF find the table's row under this cursor?
+bool serves_current_of(const PlannedStmt *base) {
+    const Plan *node = base->planTree;
+    while (only_input(node) && (IsA(node, Result) || IsA(node, Limit) || IsA(node, SubqueryScan)))
+        node = only_input(node);
+    return base->rowMarks != NIL || IsA(node, Append) || IsA(node, TidScan) ||
+           IsA(node, TidRangeScan) || (only_input(node) == nullptr && only_scan(node) != nullptr);
+}
+
+// Is there anything to decide, or to report, at executor start?
+bool needs_carrier(const Choice &choice) {
+    if (!choice.offer)
+        return !choice.custom; // it may be run often enough for a search to pay
+    const Offer &offer = *choice.offer.get();
+    if (!offer.views_allowed)
+        return !choice.original.has_row_security;
+    return offer.branches != NIL || offer.left_out != NIL || offer.aggregates ||
+           (offer.amended != nullptr && !offer.amended_by_plugin);
+}
+
+PlannedStmt *plan_one_of(Query *statement, const char *text, int cursor_options,
+                         ParamListInfo params) {
+    Choice &choice = *Choice::of(Original::of(statement, cursor_options), params != nullptr);
+    bool is_cursor = (cursor_options & (CURSOR_OPT_FAST_PLAN | CURSOR_OPT_SCROLL)) != 0;
+    if (only_speed_matters())
+        probe_base(choice, {text, params});
+    if (choice.quick_base) {
+        PlannedStmt *base = choice.stock->plan->statement;
+        bool final = !needs_carrier(choice) || (is_cursor && serves_current_of(base));
+        return final ? base : make_carrier(choice, *choice.stock, *choice.stock);
+    }
+
+    Chooser chooser(choice, GetActiveSnapshot(), Moment::Planning, text, params, must_be_exact());
+    chooser.search({.breadth = surroundings().explaining ? Breadth::Every : Breadth::Best});
+    Contender &pick = chooser.choose(false);
+    Contender &base = *first<Contender>(chooser.contenders());
+
+    // The base decides whether a cursor scrolls, and which rows a statement says that it locks.
+    if (pick.is_base() || is_cursor || choice.original.locks_rows) {
+        auto *plan = const_cast<PlannedStmt *>(base.plan());
+        if (!needs_carrier(choice) || (is_cursor && serves_current_of(plan)))
+            return depending_on_offer(plan, choice);
+    }
+    choice.view_won = !pick.is_base();
+    return make_carrier(choice, pick.branch(), base.branch());
+}
+
+} // namespace
+
+PlannedStmt *plan_statement(Query *statement, const char *text, int cursor_options,
+                            ParamListInfo params) {
+    if (!settings.enabled || IsParallelWorker() || !ActiveSnapshotSet() ||
+        extension_oid() == InvalidOid)
+        return next_planner(statement, text, cursor_options, params);
+
+    InlinedFunctions inlined = inline_functions(statement);
+    if (inlined.parallel_unsafe)
+        cursor_options &= ~CURSOR_OPT_PARALLEL_OK;
+
+    bool has_work =
+        worth_searching(statement) || settings.simplify_all || pipeline_wants_every_query();
+    PlannedStmt *plan =
+        (has_work ? plan_one_of : next_planner)(statement, text, cursor_options, params);
+    if (inlined.dependencies != NIL) {
+        plan->invalItems = list_concat_copy(plan->invalItems, inlined.dependencies);
+        plan->dependsOnRole |= inlined.depend_on_role;
+    }
+    return plan;
+}
+
+} // namespace mvrewrite
