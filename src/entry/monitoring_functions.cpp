@@ -1,6 +1,7 @@
 // The functions behind the views mvrewrite.views and mvrewrite.misses, and those that reset them.
 #include "catalog/storage.h"
 #include "oneof/preview.h"
+#include "pg/catalog_row.h"
 #include "pg/sql_function.h"
 #include "readiness/status.h"
 #include "refresh/worker.h"
@@ -28,21 +29,13 @@ std::optional<T> only_if(bool known, T value) {
     return known ? std::optional(value) : std::nullopt;
 }
 
-// InvalidOid unless it is a materialized view of the user's.
-Oid owner_of_view(Oid view) {
-    HeapTuple tuple = SearchSysCacheCopy1(RELOID, ObjectIdGetDatum(view));
-    auto *form = tuple != nullptr ? reinterpret_cast<Form_pg_class>(GETSTRUCT(tuple)) : nullptr;
-    return form && form->relkind == RELKIND_MATVIEW && !is_store(view) ? form->relowner
-                                                                       : InvalidOid;
-}
-
 } // namespace
 
 MVREWRITE_SQL_FUNCTION(mvrewrite_view_state) {
     ResultRows rows(fcinfo);
     Oid view = PG_GETARG_OID(0);
-    Oid owner = owner_of_view(view);
-    if (owner == InvalidOid)
+    const auto *relation = cached_row<FormData_pg_class>(RELOID, view);
+    if (relation == nullptr || relation->relkind != RELKIND_MATVIEW || is_store(view))
         return 0;
 
     constexpr std::array readiness_names{"Ready", "NotReady", "Unknown"};
@@ -51,7 +44,7 @@ MVREWRITE_SQL_FUNCTION(mvrewrite_view_state) {
     std::optional<LastAttempt> attempt = last_attempt(view);
     std::optional<ViewCounters> counters = view_counters(view);
     const char *error = attempt ? attempt->error : nullptr;
-    if (error != nullptr && !has_privs_of_role(GetUserId(), owner) && !may_read_texts_of(owner))
+    if (error != nullptr && !has_privs_of_role(GetUserId(), relation->relowner) && !may_read_texts_of(relation->relowner))
         error = "<insufficient privilege>";
 
     rows.add(status.enrolled, readiness_names[static_cast<int>(verdict.readiness)],

@@ -1,5 +1,6 @@
 #include "explain/dependent_views.h"
 
+#include "pg/catalog_row.h"
 #include "pg/walk.h"
 
 extern "C" {
@@ -12,40 +13,33 @@ extern "C" {
 namespace mvrewrite {
 namespace {
 
-// Visits the rows of a catalog that have these OIDs in the leading columns of an index.
-template <class Form>
-void for_each_row(Oid catalog, Oid index, std::initializer_list<std::pair<int, Oid>> conditions,
-                  FunctionRef<void(const Form &)> visit) {
-    SmallVector<ScanKeyData, 2> keys;
-    for (auto [column, value] : conditions)
-        ScanKeyInit(&keys.emplace_back(), static_cast<AttrNumber>(column), BTEqualStrategyNumber,
-                    F_OIDEQ, ObjectIdGetDatum(value));
-    Relation relation = table_open(catalog, AccessShareLock);
-    SysScanDesc scan = systable_beginscan(relation, index, true, nullptr,
-                                          static_cast<int>(keys.size()), keys.data());
-    while (HeapTuple tuple = systable_getnext(scan))
-        visit(*reinterpret_cast<const Form *>(GETSTRUCT(tuple)));
+FlatSet<Oid> rules_that_name(Oid relation) {
+    std::array<ScanKeyData, 2> keys{};
+    ScanKeyInit(&keys.front(), Anum_pg_depend_refclassid, BTEqualStrategyNumber, F_OIDEQ,
+                ObjectIdGetDatum(RelationRelationId));
+    ScanKeyInit(&keys.back(), Anum_pg_depend_refobjid, BTEqualStrategyNumber, F_OIDEQ,
+                ObjectIdGetDatum(relation));
+    Relation catalog = table_open(DependRelationId, AccessShareLock);
+    SysScanDesc scan = systable_beginscan(catalog, DependReferenceIndexId, true, nullptr,
+                                          keys.size(), keys.data());
+    FlatSet<Oid> rules;
+    while (HeapTuple row = systable_getnext(scan))
+        if (const auto &dependency = form_of<FormData_pg_depend>(row);
+            dependency.classid == RewriteRelationId)
+            rules.insert(dependency.objid);
     systable_endscan(scan);
-    table_close(relation, AccessShareLock);
+    table_close(catalog, AccessShareLock);
+    return rules;
 }
 
-// The relations that have a rule which names this one.
 void for_each_reader(Oid relation, FunctionRef<void(Oid)> visit) {
-    FlatSet<Oid> rules;
-    for_each_row<FormData_pg_depend>(
-        DependRelationId, DependReferenceIndexId,
-        {{Anum_pg_depend_refclassid, RelationRelationId}, {Anum_pg_depend_refobjid, relation}},
-        [&](const FormData_pg_depend &dependency) {
-            if (dependency.classid == RewriteRelationId)
-                rules.insert(dependency.objid);
-        });
-    for (Oid rule : rules)
-        for_each_row<FormData_pg_rewrite>(RewriteRelationId, RewriteOidIndexId,
-                                          {{Anum_pg_rewrite_oid, rule}},
-                                          [&](const FormData_pg_rewrite &row) {
-                                              if (row.ev_class != relation)
-                                                  visit(row.ev_class);
-                                          });
+    auto visit_owner = [&](HeapTuple rule) {
+        if (Oid reader = form_of<FormData_pg_rewrite>(rule).ev_class; reader != relation)
+            visit(reader);
+    };
+    for (Oid rule : rules_that_name(relation))
+        for_each_catalog_row(RewriteRelationId, RewriteOidIndexId, Anum_pg_rewrite_oid, rule,
+                             visit_owner);
 }
 
 } // namespace

@@ -67,7 +67,7 @@ void report(int level, const MissCause &cause) {
             errmsg("query is not answered from a materialized view"),
             view != nullptr ? errdetail("The nearest is %s, but %s.", view, cause.reason)
                             : errdetail("Reason: %s.", cause.reason),
-            cause.fix != nullptr ? errhint("To change that, %s.", cause.fix) : 0);
+            cause.fix != nullptr ? errhint("Fix: %s.", cause.fix) : 0);
 }
 
 } // namespace
