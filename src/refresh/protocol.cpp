@@ -12,6 +12,7 @@
 #include "refresh/heap_diff.h"
 #include "refresh/leaves.h"
 #include "refresh/stored_values.h"
+#include "refresh/times_behind.h"
 
 extern "C" {
 #include "access/xact.h"
@@ -191,6 +192,7 @@ void Refresh::finish(Oid view, Patience patience) {
         (seen == nullptr || seen->superseded) && changed_since(view, snapshot_))
         record_.fill = Fill::None;
     measure_stored_values(record_);
+    record_times_behind(record_, snapshot_);
     settle(patience, true);
 }
 
