@@ -1,5 +1,6 @@
 #include "readiness/live/log_cap.h"
 
+#include "config/settings.h"
 #include "readiness/change_log.h"
 #include "readiness/live/capture.h"
 
@@ -17,7 +18,6 @@ extern "C" {
 namespace mvrewrite {
 namespace {
 
-constexpr int max_pending_rows = 1000000;
 // So many bytes count as a row.
 constexpr Size bytes_per_row = 256;
 // A backend that starts to write looks this far back for the mark that stopped the others.
@@ -67,7 +67,7 @@ void check_view(Oid view) {
                         if (entry.is_batch())
                             weight += weight_of(entry.inserted + entry.deleted,
                                                 toast_raw_datum_size(entry.rows));
-                        return !entry.is_batch() || weight > max_pending_rows;
+                        return !entry.is_batch() || weight > settings.max_pending_rows;
                     }) &&
         OidIsValid(last.tree)) {
         append_mark(last.tree, last.leaf, all_columns, GetCurrentCommandId(true));
@@ -110,7 +110,7 @@ void await_unlogged_writes(Oid view) {
 // The log is counted about once in each eighth of the cap. The first count comes at a random point,
 // so that many short connections count as often as one long one.
 void enforce_cap(Capture &capture, int rows, Size bytes) {
-    int64 interval = max_pending_rows / 8 + 1;
+    int64 interval = settings.max_pending_rows / 8 + 1;
     if (!capture.uncounted)
         capture.uncounted = pg_prng_uint64_range(&pg_global_prng_state, 0, interval - 1);
     *capture.uncounted += weight_of(rows, bytes);

@@ -1,6 +1,7 @@
 #include "readiness/live/repair.h"
 
 #include "expr/constraints.h"
+#include "pg/permissions.h"
 #include "readiness/change_log.h"
 #include "readiness/family.h"
 #include "readiness/live/outline.h"
@@ -57,7 +58,7 @@ Reason why_not_computable(const Outline &outline, const RefreshRecord &refresh) 
                     psprintf("it is stale, and \"%s\" cannot be read to apply its changes",
                              get_rel_name(table)),
                     "refresh the view"};
-    if (outline.functions != NIL && GetUserId() != outline.owner)
+    if (!all_of(each_oid(outline.functions), may_execute))
         return {"stale",
                 "it is stale, and applying its changes needs a function that the current "
                 "user may not execute",
@@ -78,11 +79,9 @@ bool constraints_hold(const Outline &outline, const RefreshRecord &refresh, Snap
     FullTransactionId horizon = refresh.running.empty() ? refresh.xmax : refresh.running.front();
     if (FullTransactionIdIsValid(refresh.xid) && FullTransactionIdPrecedes(refresh.xid, horizon))
         horizon = refresh.xid;
-    SnapshotData before{};
-    before.xmin = before.xmax = XidFromFullTransactionId(horizon);
     return all_of(each_oid(outline.relations), [&](Oid table) {
         return constraints_hold_for(table, snapshot) &&
-               (!deletes || constraints_hold_for(table, &before));
+               (!deletes || constraints_predate(table, XidFromFullTransactionId(horizon)));
     });
 }
 
