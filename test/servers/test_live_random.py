@@ -112,7 +112,7 @@ class LiveViews(unittest.TestCase):
         cls.stock = cls.cluster.connect("-c mvrewrite.enabled=off").cursor()
 
     def rows(self, cursor, query):
-        cursor.execute(f"SELECT r::text FROM ({query} OFFSET 0) r")
+        cursor.execute(f"SELECT whole::text FROM ({query} OFFSET 0) whole")
         return sorted(cursor.fetchall())
 
     def exercise(self, definition, partitioned, seed):
