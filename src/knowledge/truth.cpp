@@ -104,7 +104,10 @@ Facts::Truth Facts::truth_of_list_test(const ScalarArrayOpExpr *test) const {
     }
 
     const auto *constant = as<Const>(array);
-    if (constant != nullptr && value.is_constant() && can_evaluate_node(as_node(test), true)) {
+    const auto *list = as<ArrayExpr>(array);
+    bool is_literal =
+        list != nullptr ? all_of(each(list->elements), is<Const>) : constant != nullptr;
+    if (is_literal && value.is_constant() && can_evaluate_node(as_node(test), true)) {
         ScalarArrayOpExpr *known = flat_copy(test);
         known->args = list_of(constant_like(first(test->args), value), as_node(array));
         if (const Const *result = try_evaluate(as_node(known)))
@@ -112,7 +115,7 @@ Facts::Truth Facts::truth_of_list_test(const ScalarArrayOpExpr *test) const {
     }
 
     bool never_unknown = value.never_null() && call.is_total();
-    if (const auto *list = as<ArrayExpr>(array); list != nullptr && !list->multidims) {
+    if (list != nullptr && !list->multidims) {
         Truth outcomes{!test->useOr, test->useOr, !never_unknown};
         for (const Node *element : each(list->elements)) {
             Knowledge item = evaluate(element);
