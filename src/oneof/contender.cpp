@@ -1,6 +1,7 @@
 #include "oneof/contender.h"
 
 #include "expr/build.h"
+#include "expr/guard.h"
 #include "pg/plan_tree.h"
 #include "rewrite/guard_check.h"
 
@@ -25,6 +26,11 @@ bool is_gated_shut(const Plan *plan) {
                       const auto *constant = as<Const>(condition);
                       return is_false(condition) || (constant != nullptr && constant->constisnull);
                   });
+}
+
+bool needs_no_parameter(const List *guard) {
+    GuardKind kind = read_guard(guard).kind;
+    return kind != GuardKind::Condition && kind != GuardKind::Implication;
 }
 
 bool has_no_pages(Oid view) {
@@ -127,15 +133,17 @@ bool Contender::pass_gate() {
     return true;
 }
 
-// A generic plan's guards have no values to look at until it is run.
 bool Contender::pass_guards() {
     const Choice &choice = contest_.choice;
-    if (branch_.guards == NIL || (contest_.gate.moment() == Moment::Planning &&
-                                  choice.original.has_parameters && !choice.custom))
+    const List *guards = branch_.guards;
+    // A generic plan has no values to look at until it is run.
+    if (contest_.gate.moment() == Moment::Planning && choice.original.has_parameters &&
+        !choice.custom)
+        guards = filtered<List>(guards, needs_no_parameter);
+    if (guards == NIL)
         return true;
     auto verdict_of = [&](Oid view) -> const Verdict & { return contest_.gate.verdict(view); };
-    dropped_ =
-        check_guards(branch_.guards, {contest_.params, contest_.gate.snapshot(), verdict_of});
+    dropped_ = check_guards(guards, {contest_.params, contest_.gate.snapshot(), verdict_of});
     return !dropped_;
 }
 

@@ -136,7 +136,7 @@ void observe_misses(const MissObserver &observer) {
 
 bool stores_rows(const QueryDesc *query) {
     return query->operation != CMD_SELECT || query->plannedstmt->hasModifyingCTE ||
-           query->dest->mydest == DestIntoRel;
+           (query->dest != nullptr && query->dest->mydest == DestIntoRel);
 }
 
 void start_execution(QueryDesc *query, int flags, FunctionRef<void()> next) {
