@@ -182,10 +182,10 @@ void Hasher::add_tree(const void *tree) {
 
 } // namespace
 
-uint64 code_hash(const Query *query, Watch &watch) {
+uint64 code_hash(const void *tree, Watch &watch) {
     watch.add_definitions();
     Hasher hasher(watch);
-    hasher.add_tree(query);
+    hasher.add_tree(tree);
     return hasher.total();
 }
 

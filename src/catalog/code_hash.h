@@ -7,7 +7,7 @@
 
 namespace mvrewrite {
 
-uint64 code_hash(const Query *query, Watch &watch);
+uint64 code_hash(const void *tree, Watch &watch);
 
 uint64 hash_text(const char *text);
 

@@ -8,6 +8,7 @@
 #include "pg/walk.h"
 
 extern "C" {
+#include "catalog/pg_attrdef.h"
 #include "common/hashfn.h"
 #include "rewrite/rewriteHandler.h"
 #include "utils/acl.h"
@@ -43,6 +44,29 @@ void collect_tables(Query *query, Vector<NamedTable> &tables) {
             return false;
         });
     });
+}
+
+// Virtual generated columns are computed as they are read, by an expression that can be replaced.
+List *virtual_columns(const Vector<NamedTable> &tables) {
+    List *expressions = NIL;
+    for (const NamedTable &named : tables) {
+        for_each_attribute(named.table, [&](const FormData_pg_attribute &column) {
+            bool is_virtual =
+                column.attgenerated != '\0' && column.attgenerated != ATTRIBUTE_GENERATED_STORED;
+            if (!is_virtual ||
+                (!bms_is_member(column.attnum, named.columns) && !bms_is_member(0, named.columns)))
+                return;
+            for_each_catalog_row(
+                AttrDefaultRelationId, AttrDefaultIndexId, Anum_pg_attrdef_adrelid, named.table,
+                [&](HeapTuple row) {
+                    if (form_of<FormData_pg_attrdef>(row).adnum == column.attnum)
+                        expressions = lappend(
+                            expressions, stringToNode(TextDatumGetCString(catalog_value(
+                                             AttrDefaultRelationId, row, Anum_pg_attrdef_adbin))));
+                });
+        });
+    }
+    return expressions;
 }
 
 Reason explain_unrepeatable(Node *node) {
@@ -97,9 +121,14 @@ void read_query(Query *query, ViewInputs &inputs, Watch &watch) {
     }
     collect_tables(query, inputs.tables);
     inputs.settings = settings_read_by(query);
-    inputs.definition = inputs.code = code_hash(query, watch);
+    List *computed = virtual_columns(inputs.tables);
+    inputs.definition = inputs.code =
+        code_hash(lcons(query, list_copy(computed)), watch) + hash_text(nodeToString(computed));
     if (Node *node = find_unrepeatable(query))
         inputs.refusal = explain_unrepeatable(node);
+    else if (settings_read_by(computed) != 0)
+        inputs.refusal = {"not_deterministic",
+                          "the view reads a virtual generated column that depends on settings"};
     else if (inputs.tables.empty())
         inputs.refusal = {"no_tables", "the view reads no table"};
     for (const NamedTable &named : inputs.tables) {

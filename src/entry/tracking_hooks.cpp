@@ -6,6 +6,7 @@
 #include "refresh/commands.h"
 #include "refresh/ddl.h"
 #include "refresh/refresh_view.h"
+#include "refresh/rewrites.h"
 
 extern "C" {
 #include "access/xact.h"
@@ -79,8 +80,10 @@ void process_utility(PlannedStmt *statement, const char *text, bool read_only_tr
             to_run = flat_copy(statement);
             to_run->utilityStmt = as_node(node);
         }
-        next_process_utility(to_run, text, read_only_tree, context, parameters, environment,
-                             destination, completion);
+        follow_rewrites(node, [&] {
+            next_process_utility(to_run, text, read_only_tree, context, parameters, environment,
+                                 destination, completion);
+        });
     });
     if (open_statement_count() > open_before && IsTransactionState())
         end_statements_after(open_before);
@@ -101,9 +104,12 @@ void executor_end(QueryDesc *query) {
 void object_access(ObjectAccessType access, Oid catalog, Oid object, int column, void *argument) {
     if (next_object_access != nullptr)
         next_object_access(access, catalog, object, column, argument);
-    if (access == OAT_DROP && catalog == RelationRelationId && column == 0 &&
-        OidIsValid(extension_oid()))
+    if (catalog != RelationRelationId || column != 0)
+        return;
+    if (access == OAT_DROP && OidIsValid(extension_oid()))
         before_drop(object);
+    else if (access == OAT_POST_ALTER && OidIsValid(extension_oid()))
+        before_relation_changes(object);
 }
 
 template <class Hook>
@@ -116,6 +122,7 @@ Hook chain(Hook &hook, Hook ours, Hook standard) {
 
 void install_tracking_hooks() {
     install_own_writes();
+    install_rewrites();
     next_process_utility = chain(ProcessUtility_hook, process_utility, standard_ProcessUtility);
     next_executor_start = chain(ExecutorStart_hook, executor_start, standard_ExecutorStart);
     next_executor_end = chain(ExecutorEnd_hook, executor_end, standard_ExecutorEnd);

@@ -3,6 +3,7 @@
 extern "C" {
 #include "access/genam.h"
 #include "access/table.h"
+#include "utils/rel.h"
 }
 
 namespace mvrewrite {
@@ -17,6 +18,14 @@ void for_each_catalog_row(Oid catalog, Oid index, AttrNumber column, Oid key,
         visit(tuple);
     systable_endscan(scan);
     table_close(relation, AccessShareLock);
+}
+
+Datum catalog_value(Oid catalog, HeapTuple row, AttrNumber column) {
+    Relation relation = table_open(catalog, NoLock);
+    bool is_null = false;
+    Datum value = heap_getattr(row, column, RelationGetDescr(relation), &is_null);
+    table_close(relation, NoLock);
+    return value;
 }
 
 void for_each_attribute(Oid relation, FunctionRef<void(const FormData_pg_attribute &)> visit) {

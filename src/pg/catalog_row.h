@@ -26,6 +26,9 @@ const Form *cached_row(SysCacheIdentifier cache, Oid key) {
 void for_each_catalog_row(Oid catalog, Oid index, AttrNumber column, Oid key,
                           FunctionRef<void(HeapTuple)> visit);
 
+// A column of variable length that is not null, of a row during such a scan.
+Datum catalog_value(Oid catalog, HeapTuple row, AttrNumber column);
+
 // The columns of a relation or composite type that are not dropped. Takes no lock.
 void for_each_attribute(Oid relation, FunctionRef<void(const FormData_pg_attribute &)> visit);
 

@@ -104,9 +104,7 @@ uint64 tracking_triggers_hash(Oid relation, char kind, Oid tree) {
         const auto &trigger = form_of<FormData_pg_trigger>(tuple);
         char fires =
             TRIGGER_FOR_ROW(trigger.tgtype) ? TRIGGER_FIRES_ON_REPLICA : TRIGGER_FIRES_ALWAYS;
-        Relation catalog = table_open(TriggerRelationId, NoLock);
-        Datum arguments = StoredRow{catalog, tuple}[Anum_pg_trigger_tgargs];
-        table_close(catalog, NoLock);
+        Datum arguments = catalog_value(TriggerRelationId, tuple, Anum_pg_trigger_tgargs);
         if (trigger.tgenabled == fires && tree_in(TextDatumGetCString(arguments)) == tree)
             sound++;
         hash += hash_combine64(murmurhash32(trigger.oid),

@@ -1,0 +1,128 @@
+-- What DDL does to a view's readiness.
+CREATE SCHEMA ddl;
+SET search_path = ddl;
+\pset format unaligned
+\pset tuples_only on
+CREATE FUNCTION status(v regclass) RETURNS text LANGUAGE sql
+RETURN (SELECT concat_ws(': ', readiness, reason) FROM mvrewrite.views WHERE view = v);
+CREATE FUNCTION triggers_on(t regclass) RETURNS bigint LANGUAGE sql
+RETURN (SELECT count(*) FROM pg_trigger WHERE tgrelid = t);
+
+CREATE TABLE t (id int PRIMARY KEY, a int, unread text);
+INSERT INTO t SELECT i, i FROM generate_series(1, 20) i;
+CREATE MATERIALIZED VIEW v AS SELECT id % 2 AS k, sum(a) AS a FROM t GROUP BY 1;
+CREATE INDEX v_k ON v (k);
+
+-- Upkeep that keeps the rows keeps the view.
+VACUUM FULL t, v, mvrewrite.states, mvrewrite.changes;
+CLUSTER v USING v_k;
+CLUSTER t USING t_pkey;
+ALTER TABLE t ADD noise float8 DEFAULT random(), DROP unread;
+REINDEX TABLE t;
+REFRESH MATERIALIZED VIEW mvrewrite.states;
+SELECT status('v'), test.check('SELECT sum(a) FROM t');
+
+-- It does not revive a stale one.
+DELETE FROM t WHERE id = 1;
+VACUUM FULL t;
+SELECT status('v');
+REFRESH MATERIALIZED VIEW v;
+
+ALTER TABLE t DISABLE TRIGGER ALL;
+SELECT status('v');
+ALTER TABLE t ENABLE TRIGGER ALL;
+SELECT status('v');
+REFRESH MATERIALIZED VIEW v;
+SELECT status('v');
+
+ALTER TABLE t SET UNLOGGED;
+REFRESH MATERIALIZED VIEW v;
+SELECT status('v');
+DELETE FROM t WHERE id = 2;
+SELECT status('v');
+ALTER TABLE t SET LOGGED;
+REFRESH MATERIALIZED VIEW v;
+SELECT status('v');
+
+-- The triggers go with the last view.
+CREATE MATERIALIZED VIEW w AS SELECT t AS whole FROM t;
+DROP MATERIALIZED VIEW v;
+SELECT triggers_on('t'), status('w');
+ALTER TABLE t ALTER a TYPE int USING a + 1;
+ALTER TABLE t RENAME a TO b;
+SELECT status('w');
+DROP MATERIALIZED VIEW w;
+SELECT triggers_on('t');
+
+-- They follow partitions as they come and go.
+CREATE TABLE p (id int) PARTITION BY RANGE (id);
+CREATE TABLE p1 PARTITION OF p FOR VALUES FROM (0) TO (10);
+CREATE MATERIALIZED VIEW of_p AS SELECT count(*) FROM p;
+CREATE TABLE p2 PARTITION OF p FOR VALUES FROM (10) TO (20);
+SELECT triggers_on('p'), triggers_on('p2'), status('of_p');
+REFRESH MATERIALIZED VIEW of_p;
+ALTER TABLE p DETACH PARTITION p2;
+SELECT triggers_on('p2'), status('of_p');
+CREATE MATERIALIZED VIEW of_p1 AS SELECT count(*) FROM p1;
+DROP MATERIALIZED VIEW of_p;
+SELECT triggers_on('p'), status('of_p1');
+DROP TABLE p1 CASCADE;
+SELECT triggers_on('p');
+
+-- A child of two parents is written through either.
+CREATE TABLE mother (id int);
+CREATE TABLE father (id int);
+CREATE TABLE child () INHERITS (mother, father);
+INSERT INTO child VALUES (1), (2);
+CREATE MATERIALIZED VIEW of_father AS SELECT count(*) FROM father;
+CREATE MATERIALIZED VIEW only_father AS SELECT count(*) FROM ONLY father;
+DELETE FROM mother WHERE id = 1;
+SELECT status('of_father'), status('only_father');
+
+-- Functions count by their content, and so do those that they call.
+CREATE FUNCTION rate() RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT 2';
+CREATE FUNCTION fee(int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN $1 * ddl.Rate (); END';
+CREATE MATERIALIZED VIEW fees AS SELECT sum(fee(b)) FROM t;
+GRANT EXECUTE ON FUNCTION fee TO PUBLIC;
+ALTER FUNCTION fee RENAME TO charge;
+SELECT status('fees');
+CREATE OR REPLACE FUNCTION rate() RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT 3';
+SELECT status('fees');
+REFRESH MATERIALIZED VIEW fees;
+SELECT status('fees');
+ALTER FUNCTION charge VOLATILE;
+SELECT status('fees');
+
+-- Labels matter only where they are printed.
+CREATE TYPE heat AS ENUM ('cold', 'hot');
+CREATE TABLE room (h heat);
+CREATE MATERIALIZED VIEW stored AS SELECT h FROM room;
+CREATE MATERIALIZED VIEW printed AS SELECT to_jsonb(r) FROM (SELECT ARRAY[h] FROM room) r;
+ALTER TYPE heat RENAME VALUE 'cold' TO 'cool';
+SELECT status('stored'), status('printed');
+
+CREATE TEXT SEARCH CONFIGURATION words (COPY = english);
+CREATE MATERIALIZED VIEW vectors AS SELECT to_tsvector('words', id::text) FROM t;
+ALTER TEXT SEARCH CONFIGURATION words DROP MAPPING FOR uint;
+SELECT status('vectors');
+
+-- A replaced plain view can bring other tables.
+CREATE VIEW plain AS SELECT id FROM p;
+CREATE MATERIALIZED VIEW of_plain AS SELECT count(*) FROM plain;
+CREATE TABLE other (id int);
+CREATE OR REPLACE VIEW plain AS SELECT id FROM other;
+SELECT status('of_plain');
+REFRESH MATERIALIZED VIEW of_plain;
+SELECT status('of_plain'), triggers_on('p'), triggers_on('other');
+INSERT INTO other VALUES (1);
+SELECT status('of_plain');
+
+CREATE FOREIGN DATA WRAPPER nowhere;
+CREATE SERVER far FOREIGN DATA WRAPPER nowhere;
+CREATE FOREIGN TABLE p_far PARTITION OF p FOR VALUES FROM (90) TO (100) SERVER far;
+CREATE MATERIALIZED VIEW near AS SELECT count(*) FROM p WHERE id < 5;
+SELECT status('near');
+
+SET client_min_messages = warning;
+DROP SCHEMA ddl CASCADE;
+DROP FOREIGN DATA WRAPPER nowhere CASCADE;

@@ -1,0 +1,58 @@
+-- The settings that an expression depends on, or why a view cannot hold it.
+CREATE SCHEMA stability;
+SET search_path = stability;
+CREATE TYPE heat AS ENUM ('cold', 'hot');
+CREATE TABLE t (i int, f float8, n numeric, s text, b bytea, d date, ts timestamp, tz timestamptz,
+                span interval, m money, j jsonb, h heat, r regclass, days daterange);
+CREATE FUNCTION day_of(timestamptz) RETURNS date IMMUTABLE LANGUAGE sql AS 'SELECT $1::date';
+CREATE FUNCTION next(int) RETURNS int IMMUTABLE LANGUAGE sql RETURN $1 + 1;
+CREATE FUNCTION shaky(int, int) RETURNS int STABLE LANGUAGE sql RETURN $1 + $2;
+CREATE AGGREGATE shaky_sum(int) (sfunc = shaky, stype = int);
+
+CREATE FUNCTION depends_on(expression text) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    answer text;
+BEGIN
+    EXECUTE format('CREATE MATERIALIZED VIEW v AS SELECT %s AS x FROM t', expression);
+    SELECT coalesce(regexp_replace(settings, '=[^;]*', '', 'g'),
+                    regexp_replace(reason, ', so its.*', ''), '-')
+    INTO answer FROM mvrewrite.views WHERE view = to_regclass('v');
+    DROP MATERIALIZED VIEW v;
+    RETURN answer;
+END $$;
+
+\pset format unaligned
+\pset fieldsep '  =>  '
+\pset tuples_only on
+SELECT expression, depends_on(expression) FROM unnest(ARRAY[
+    'tz', 'min(tz)', 'tz > ''2024-01-01''', 'tz - tz', 'date_trunc(''day'', ts)', 'i::text', 's::int',
+    'h::text', 's::heat', 'extract(epoch FROM tz)', 'tz + interval ''3 hours''', 'to_jsonb(d)',
+    'concat(i, s)', 'to_char(ts, ''YYYY'')', 'to_date(s, ''YYYYMMDD'')', 'next(i)',
+
+    'tz::date', 'ts::timestamptz', 'tz < d', 'ts = ANY (ARRAY[tz])', '(d, i) < (tz, i)',
+    'date_trunc(''day'', tz)', 'extract(hour FROM tz)', 'tz + interval ''1 day''', 'tz - span',
+    'age(tz, tz)', 'tz AT TIME ZONE ''EST''', 'date_trunc(''day'', tz, ''UTC'')',
+    'count(*) OVER (ORDER BY tz RANGE ''1 day'' PRECEDING)', 'day_of(tz)',
+
+    'd::text', 'tz::text', 'span::text', 'f::text', 'b::text', 'm::text', 'ARRAY[f]::text',
+    '(i, d)::text', 's || d', 'format(''%s'', f)', 'format(''%I'', s)', 'to_jsonb(tz)',
+    'to_jsonb(days)', 'jsonb_object_agg(s, f)', 'json_build_object(''k'', span)',
+    'to_char(tz, ''TMMonth'')', 'to_char(n, ''9G999'')', 'm::numeric', 'to_tsvector(s)',
+    's::int[]', 'i::text::date',
+
+    'now()', 'current_date', 'random()', 'age(ts)', 's::date', 'ts::time::timetz', 'r::text',
+    'to_jsonb(t)', 'current_setting(s)', 'ctid', 'shaky(i, i)', 'shaky_sum(i)',
+    '(SELECT count(*) FROM t TABLESAMPLE SYSTEM (1))', '(SELECT i FROM t FOR SHARE)']) expression;
+
+-- Settings are compared by what they do.
+INSERT INTO t (f, tz) VALUES (0.1, '2024-01-01 20:00+00');
+SET TimeZone = 'UTC';
+CREATE MATERIALIZED VIEW v AS SELECT f::text AS f, tz::date AS day FROM t;
+SET TimeZone = 'Etc/UTC';
+SET extra_float_digits = 3;
+SELECT test.check('SELECT f::text, tz::date FROM t');
+SET extra_float_digits = 0;
+SELECT test.check('SELECT f::text FROM t'), test.check('SELECT tz::date FROM t');
+
+SET client_min_messages = warning;
+DROP SCHEMA stability CASCADE;
