@@ -5,6 +5,7 @@
 #include "pg/catalog_row.h"
 #include "pg/cleanup.h"
 #include "pg/refresh_command.h"
+#include "readiness/live/capture.h"
 #include "readiness/standing.h"
 #include "refresh/protocol.h"
 
@@ -73,6 +74,7 @@ void refresh_tracked(const RefreshMatViewStmt *statement, FunctionRef<void()> ru
             CommandCounterIncrement();
             enrol_unfilled(view, Patience::None);
         } else {
+            await_unlogged_writes(view);
             Refresh refresh(lock_inputs(view));
             fill();
             refresh.finish(view, enrols ? Patience::Unlimited : Patience::Brief);

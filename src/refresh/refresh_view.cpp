@@ -122,6 +122,7 @@ const char *fold(Oid view, Oid owner) {
     CheckTableNotInUse(opened, "mvrewrite.refresh()");
     relation_close(opened, NoLock);
 
+    await_unlogged_writes(view);
     Refresh refresh(lock_inputs(view));
     Verdict verdict = assess_view(view, GetActiveSnapshot(), 0);
     if (verdict.repair == nullptr || refresh.record().fill != Fill::Exact) {
