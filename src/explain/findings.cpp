@@ -8,6 +8,10 @@
 #include "oneof/preview.h"
 #include "readiness/status.h"
 
+extern "C" {
+#include "utils/snapmgr.h"
+}
+
 namespace mvrewrite {
 namespace {
 
@@ -84,8 +88,8 @@ void add_untried_views(Vector<Finding> &findings, const Query *statement) {
         if (tried.count(view) > 0)
             continue;
         Finding finding{view, {}, Fate::NoMatch, {}, INT_MAX};
-        if (Reason reason = why_not_enrolled(view))
-            finding.reason = reason;
+        if (ViewStatus status = view_status(view, GetActiveSnapshot()); !status.enrolled)
+            finding.reason = status.why_not_enrolled;
         else if (*settings.disabled_rules != '\0')
             finding.reason = {"rules_disabled", "some rules are switched off",
                               "reset mvrewrite.disabled_rules"};
