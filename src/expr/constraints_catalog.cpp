@@ -98,17 +98,24 @@ List *unique_columns(HeapTuple row) {
     return columns;
 }
 
+// Was the row updated after `other` was written? Within one transaction, only the flag tells.
+bool changed_after(HeapTuple row, HeapTuple other) {
+    auto is_update = [](HeapTuple version) {
+        return (version->t_data->t_infomask & HEAP_UPDATED) != 0;
+    };
+    TransactionId author = HeapTupleHeaderGetRawXmin(row->t_data);
+    TransactionId other_author = HeapTupleHeaderGetRawXmin(other->t_data);
+    return is_update(row) && (!is_update(other) || TransactionIdFollows(author, other_author));
+}
+
 // Has every trigger behind the foreign key, and behind its copies on partitions, fired since the
-// key was last checked? A trigger whose row is younger than the key's was disabled for a while.
+// key was last checked? One that has changed since then may have been disabled for a while.
 bool was_always_enforced(HeapTuple row) {
     check_stack_depth();
     Oid key = form_of<FormData_pg_constraint>(row)->oid;
     auto fires = [&](HeapTuple trigger) {
-        char mode = form_of<FormData_pg_trigger>(trigger)->tgenabled;
-        return mode == TRIGGER_FIRES_ALWAYS ||
-               (mode == TRIGGER_FIRES_ON_ORIGIN &&
-                !TransactionIdFollows(HeapTupleHeaderGetRawXmin(trigger->t_data),
-                                      HeapTupleHeaderGetRawXmin(row->t_data)));
+        return form_of<FormData_pg_trigger>(trigger)->tgenabled == TRIGGER_FIRES_ON_ORIGIN &&
+               !changed_after(trigger, row);
     };
     return all_of(rows_with(TriggerRelationId, TriggerConstraintIndexId,
                             Anum_pg_trigger_tgconstraint, key),

@@ -11,7 +11,7 @@ from contextlib import closing
 
 import psycopg2
 
-from harness import Cluster
+from harness import Cluster, installation
 
 SCHEMA = """
 CREATE TABLE full_rows (a int NOT NULL, b int NOT NULL, n numeric NOT NULL);
@@ -187,6 +187,24 @@ class KnowledgeTest(unittest.TestCase):
         for claim in ("no rows", "null", "constant", "not null", "nullable"):
             self.assertGreater(seen[claim], count // 50, seen)
         self.assertLess(seen["fails by itself"], count // 5, seen)
+
+    def test_a_snapshot_older_than_the_constraint(self):
+        with Cluster({"mvrewrite.simplify_all": "on"}) as cluster, closing(cluster.connect()) as connection:
+            cluster.psql("CREATE TABLE t (a int); INSERT INTO t VALUES (1), (NULL);")
+            cursor = connection.cursor()
+            cursor.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+            cluster.psql("DELETE FROM t WHERE a IS NULL; ALTER TABLE t ALTER a SET NOT NULL;")
+            cursor.execute("SELECT count(*), count(a) FROM t")
+            self.assertEqual(cursor.fetchall(), [(2, 1)])
+
+    @unittest.skipIf(installation.major_version() < 18, "NOT NULL NOT VALID is new in 18")
+    def test_not_null_counts_once_validated(self):
+        claim = "SELECT knowledge FROM mvrewrite.knowledge('TABLE t');"
+        with Cluster() as cluster:
+            claims = cluster.psql(f"""CREATE TABLE t (a int);
+                                      ALTER TABLE t ADD CONSTRAINT filled NOT NULL a NOT VALID; {claim}
+                                      ALTER TABLE t VALIDATE CONSTRAINT filled; {claim}""")
+        self.assertEqual(claims.splitlines(), ["nullable", "not null"])
 
 
 if __name__ == "__main__":
