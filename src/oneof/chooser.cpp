@@ -27,7 +27,7 @@ Chooser::Chooser(Choice &choice, Snapshot snapshot, Moment moment, const char *t
 void Chooser::search(OfferRequest request) {
     Choice &choice = contest_.choice;
     if (request.breadth == Breadth::Best &&
-        (contest_.wants_every_view || !current_cost_function().wants_cheapest_view))
+        (contest_.wants_every_view || !cost_function_wants_cheapest_view()))
         request.breadth = Breadth::Every;
     request.params = contest_.planning_input().params;
     request.views_allowed = views_allowed_;
@@ -77,7 +77,7 @@ void Chooser::line_up(bool thorough) {
 
     // A cost function that wants the cheapest view is shown last time's verdicts, unless they were
     // in doubt, and only its pick goes through the gate.
-    bool admit_all = thorough || !at_start() || !current_cost_function().wants_cheapest_view;
+    bool admit_all = thorough || !at_start() || !cost_function_wants_cheapest_view();
     for (auto *branch : each<Branch>(choice.offer->branches)) {
         auto *contender = make<Contender>(contest_, *branch);
         contest_.contenders = lappend(contest_.contenders, contender);
@@ -95,10 +95,10 @@ Contender *Chooser::ask_cost_function() {
             candidates.push_back(contender);
     std::size_t pick = 0;
     if (candidates.size() > 1)
-        pick = pick_candidate(current_cost_function(), {{candidates.data(), candidates.size()},
-                                                        contest_.choice.original.query,
-                                                        contest_.gate.moment(),
-                                                        contest_.gate.trusts_unknown()});
+        pick = pick_candidate({{candidates.data(), candidates.size()},
+                               contest_.choice.original.query,
+                               contest_.gate.moment(),
+                               contest_.gate.trusts_unknown()});
     return static_cast<Contender *>(candidates[pick]);
 }
 

@@ -51,6 +51,10 @@ const char *available_functions() {
     return psprintf("Load the library that adds it first. Available now: %s.", names);
 }
 
+const CostFunction *named_function() {
+    return Registered<CostFunction>().find(settings.cost_function);
+}
+
 template <class Entry>
 void admit_any(const Entry &) {}
 
@@ -73,31 +77,34 @@ bool check_cost_function(char **name, void **, GucSource source) {
     return false;
 }
 
-const CostFunction &current_cost_function() {
-    const CostFunction *function = Registered<CostFunction>().find(settings.cost_function);
+bool cost_function_is_planner() {
+    const CostFunction *function = named_function();
+    return function != nullptr && function->costs == planner;
+}
+
+bool cost_function_wants_cheapest_view() {
+    const CostFunction *function = named_function();
+    return function != nullptr && function->wants_cheapest_view;
+}
+
+std::size_t pick_candidate(const CostContext &context) {
+    const CostFunction *function = named_function();
     if (function == nullptr)
         ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
                 errmsg("cost function \"%s\" does not exist", settings.cost_function),
                 errdetail("The setting mvrewrite.cost_function names it."),
                 errhint("%s", available_functions()));
-    return *function;
-}
 
-bool is_planner(const CostFunction &function) {
-    return function.costs == planner;
-}
-
-std::size_t pick_candidate(const CostFunction &function, const CostContext &context) {
-    Costs costs = function.costs(context);
+    Costs costs = function->costs(context);
     if (costs.size() != context.candidates.size())
         ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
-                errmsg("cost function \"%s\" returned %zu costs for %zu candidates", function.name,
+                errmsg("cost function \"%s\" returned %zu costs for %zu candidates", function->name,
                        costs.size(), context.candidates.size()));
     for (std::size_t i = 0; i < costs.size(); i++)
         if (std::isnan(costs[i]))
             ereport(
                 ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
-                errmsg("cost function \"%s\" returned NaN for candidate %zu", function.name, i));
+                errmsg("cost function \"%s\" returned NaN for candidate %zu", function->name, i));
     return std::min_element(costs.begin(), costs.end()) - costs.begin();
 }
 

@@ -15,12 +15,10 @@ namespace mvrewrite {
 void install_cost_functions();
 bool check_cost_function(char **name, void **extra, GucSource source);
 
-// Raises an error if no library has added it.
-const CostFunction &current_cost_function();
-// Does it choose by the planner's costs alone?
-bool is_planner(const CostFunction &function);
+bool cost_function_is_planner();
+bool cost_function_wants_cheapest_view();
 
-// The index of the candidate that the function picks.
-std::size_t pick_candidate(const CostFunction &function, const CostContext &context);
+// The index of the candidate that the function picks. Raises an error if no library has added it.
+std::size_t pick_candidate(const CostContext &context);
 
 } // namespace mvrewrite

@@ -53,7 +53,7 @@ private:
 bool only_speed_matters() {
     return !surroundings().explaining && !settings.simplify_all &&
            settings.on_miss == OnMissIgnore && !pipeline_wants_every_query() &&
-           is_planner(current_cost_function());
+           cost_function_is_planner();
 }
 
 void probe_base(Choice &choice, const PlanningInput &input) {
