@@ -61,6 +61,7 @@ class Bench:
     stock: Cluster
     tally: Counter[str]
     quick: bool
+    clock: str  # wall or cpu
     scale: float  # of the star workload
 
     def size(self, full: int) -> int:
@@ -77,7 +78,7 @@ class Bench:
         if self.quick:
             seconds, connections = seconds / 10, 1
         command = [str(installation.build_dir() / "bench_driver"), str(seconds / connections), str(clients),
-                   *(field for contender in contenders for field in contender.driver_fields())]
+                   self.clock, *(field for contender in contenders for field in contender.driver_fields())]
         runs = [subprocess.run(command, capture_output=True, text=True) for _ in range(connections)]
         for run in runs:
             if run.returncode:

@@ -2,10 +2,11 @@
 // the same noise, even on different servers. It prints a line for each round of turns, with every
 // contender's microseconds per statement.
 //
-//     bench_driver SECONDS CLIENTS {CONNINFO SETUP BEFORE SQL PARAMETERS}...
+//     bench_driver SECONDS CLIENTS wall|cpu {CONNINFO SETUP BEFORE SQL PARAMETERS}...
 //
 // SETUP runs once on each connection, and BEFORE ahead of each turn; neither is timed. An empty SQL
-// stands for the prepared statement "bench", with the tab-separated PARAMETERS.
+// stands for the prepared statement "bench", with the tab-separated PARAMETERS. With cpu, what is
+// timed is the processor time of the backends.
 
 #include <libpq-fe.h>
 #include <sched.h>
@@ -15,6 +16,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
 #include <thread>
 #include <vector>
 
@@ -23,6 +25,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
+constexpr int first_field = 4;
 constexpr int fields_per_contender = 5;
 constexpr int fewest_rounds = 3;
 constexpr int warm_up_statements = 10; // the server tries custom plans for the first five
@@ -47,12 +50,14 @@ void pin(int process) {
 
 class Contender {
 public:
-    Contender(char **fields, int clients) : before(fields[2]), sql(fields[3]) {
+    Contender(char **fields, int clients, bool by_cpu) : before(fields[2]), sql(fields[3]) {
         for (char *value = std::strtok(fields[4], "\t"); value; value = std::strtok(nullptr, "\t"))
             parameters.push_back(value);
         for (int client = 0; client < clients; client++) {
             PGconn *connection = connections.emplace_back(PQconnectdb(fields[0]));
             check(connection, PQexec(connection, fields[1]));
+            if (by_cpu)
+                clock_getcpuclockid(PQbackendPID(connection), &cpu_clocks.emplace_back());
             if (clients == 1) {
                 pin(0);
                 pin(PQbackendPID(connection));
@@ -73,22 +78,35 @@ public:
             burst = 0ms;
         }
         std::atomic<int> statements = 0;
-        const auto start = Clock::now();
+        const double started = stopwatch();
+        const auto end = Clock::now() + burst;
         auto client = [&](PGconn *connection) {
             do {
                 execute(connection);
                 statements++;
-            } while (Clock::now() < start + burst);
+            } while (Clock::now() < end);
         };
         std::vector<std::jthread> others;
         for (size_t other = 1; other < connections.size(); other++)
             others.emplace_back(client, connections[other]);
         client(connections[0]);
         others.clear();
-        return (Clock::now() - start) / 1.0us / statements;
+        return (stopwatch() - started) / statements;
     }
 
 private:
+    double stopwatch() const {
+        if (cpu_clocks.empty())
+            return Clock::now().time_since_epoch() / 1.0us;
+        double microseconds = 0;
+        for (const clockid_t clock : cpu_clocks) {
+            timespec used{};
+            clock_gettime(clock, &used);
+            microseconds += used.tv_sec * 1e6 + used.tv_nsec / 1e3;
+        }
+        return microseconds;
+    }
+
     void execute(PGconn *connection) const {
         check(connection, *sql ? PQexec(connection, sql)
                                : PQexecPrepared(connection, "bench", parameters.size(),
@@ -99,19 +117,20 @@ private:
     const char *sql;
     std::vector<const char *> parameters;
     std::vector<PGconn *> connections;
+    std::vector<clockid_t> cpu_clocks;
 };
 
 } // namespace
 
 int main(int argc, char **argv) {
-    if (argc < 3 + fields_per_contender || (argc - 3) % fields_per_contender != 0) {
+    if (argc <= first_field || (argc - first_field) % fields_per_contender != 0) {
         std::fputs("test/bench/run calls this program\n", stderr);
         return EXIT_FAILURE;
     }
     const int clients = std::atoi(argv[2]);
     std::vector<Contender> contenders;
-    for (int field = 3; field < argc; field += fields_per_contender)
-        contenders.emplace_back(argv + field, clients).warm_up();
+    for (int field = first_field; field < argc; field += fields_per_contender)
+        contenders.emplace_back(argv + field, clients, std::strcmp(argv[3], "cpu") == 0).warm_up();
 
     const auto end = Clock::now() + 1s * std::atof(argv[1]);
     for (int round = 0; round < fewest_rounds || Clock::now() < end; round++) {
