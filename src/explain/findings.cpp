@@ -2,15 +2,13 @@
 
 #include <tuple>
 
+#include "catalog/enrolment.h"
 #include "config/settings.h"
 #include "explain/dependent_views.h"
 #include "explain/rewritten_sql.h"
 #include "oneof/preview.h"
-#include "readiness/status.h"
-
-extern "C" {
-#include "utils/snapmgr.h"
-}
+#include "pg/catalog_row.h"
+#include "pg/walk.h"
 
 namespace mvrewrite {
 namespace {
@@ -34,15 +32,35 @@ const Outcome *best_outcome(const Preview &preview, Oid view) {
     return best;
 }
 
-Reason lost_on_cost(const Preview &preview) {
-    const Outcome *chosen = winner(preview);
-    const char *text =
-        psprintf("cost function \"%s\" prefers %s", settings.cost_function,
-                 chosen != nullptr ? view_names(chosen->views) : "the query's own tables");
-    bool can_insist = chosen == nullptr && strcmp(settings.cost_function, "prefer_views") != 0;
+// The name of a table that the statement reads and the view is enrolled on, or null.
+const char *shared_table(const Query *statement, Oid view) {
+    const char *name = nullptr;
+    any_node(statement, [&](Node *node) {
+        auto *rte = as<RangeTblEntry>(node);
+        if (rte != nullptr && rte->rtekind == RTE_RELATION &&
+            any_of(views_on(rte->relid), [&](const Enrolment &on) { return on.view == view; }))
+            name = relation_names(list_make1_oid(rte->relid));
+        return name != nullptr;
+    });
+    return name;
+}
+
+Reason lost_on_cost(const Finding &finding, const Preview &preview) {
+    const char *prefers = psprintf("cost function \"%s\" prefers", settings.cost_function);
+    if (const Outcome *chosen = winner(preview))
+        return {"cost", psprintf("%s %s", prefers, relation_names(chosen->views))};
+
+    const char *text = psprintf("%s the query's own tables", prefers);
+    if (preview_readiness(*finding.view).repair != nullptr)
+        return {"cost", psprintf("%s to the view and its pending changes", text),
+                psprintf("SELECT mvrewrite.refresh(%s)",
+                         quote_literal_cstr(qualified_name(*finding.view)))};
+    if (const char *table = shared_table(finding.rewritten, *finding.view))
+        return {
+            "cost", psprintf("%s, since the view leaves part of %s to be read", text, table),
+            psprintf("widen the view to all rows and columns of %s that the query needs", table)};
     return {"cost", text,
-            can_insist ? "analyze or index the view, or set mvrewrite.cost_function to prefer_views"
-                       : nullptr};
+            "analyze or index the view, or set mvrewrite.cost_function to prefer_views"};
 }
 
 Reason why_unusable(Oid view) {
@@ -66,10 +84,11 @@ Finding judge(const Attempt &attempt, const Preview &preview) {
     }
 
     finding.fate = chosen ? Fate::Chosen : Fate::LostOnCost;
-    finding.reason = chosen ? Reason{} : lost_on_cost(preview);
     finding.cost = outcome ? outcome->cost : std::nullopt;
     finding.rewritten = outcome ? outcome->query : attempt.query;
     finding.views = outcome ? outcome->views : list_make1_oid(attempt.view);
+    if (!chosen)
+        finding.reason = lost_on_cost(finding, preview);
     return finding;
 }
 
@@ -79,25 +98,34 @@ bool needs_costs(const Preview &preview) {
     });
 }
 
-// The search knows only enrolled views, and none at all where a rule of it is switched off.
+bool mentions(const Vector<Finding> &findings, Oid view) {
+    return any_of(findings, [&](const Finding &finding) { return finding.view == view; });
+}
+
+// A view on a view is tried only on the statement that reads the inner one.
+void add_stacked_views(Vector<Finding> &findings, const Preview &preview) {
+    for (const Outcome &outcome : preview.outcomes)
+        for (Oid view : each_oid(outcome.views))
+            if (!mentions(findings, view)) {
+                findings.push_back(judge({view, 0, {}, 0, outcome.query}, preview));
+                findings.back().block.reset();
+            }
+}
+
+Reason why_untried(Oid view, const Query *statement) {
+    // The search knows only the views that are enrolled on its tables.
+    if (shared_table(statement, view) == nullptr)
+        if (Reason reason = preview_readiness(view).reason)
+            return reason;
+    if (*settings.disabled_rules != '\0')
+        return {"rules_disabled", "some rules are switched off", "RESET mvrewrite.disabled_rules"};
+    return {"not_tried", "no part of the statement has a form that a view serves"};
+}
+
 void add_untried_views(Vector<Finding> &findings, const Query *statement) {
-    FlatSet<Oid> tried;
-    for (const Finding &finding : findings)
-        tried.insert(finding.view.value_or(InvalidOid));
-    for (Oid view : dependent_views(statement)) {
-        if (tried.count(view) > 0)
-            continue;
-        Finding finding{view, {}, Fate::NoMatch, {}, INT_MAX};
-        if (ViewStatus status = view_status(view, GetActiveSnapshot()); !status.enrolled)
-            finding.reason = status.why_not_enrolled;
-        else if (*settings.disabled_rules != '\0')
-            finding.reason = {"rules_disabled", "some rules are switched off",
-                              "reset mvrewrite.disabled_rules"};
-        else
-            finding.reason = {"not_tried",
-                              "no part of the statement has a form that a view serves"};
-        findings.push_back(finding);
-    }
+    for (Oid view : dependent_views(statement))
+        if (!mentions(findings, view))
+            findings.push_back({view, {}, Fate::NoMatch, why_untried(view, statement), INT_MAX});
 }
 
 void sort_nearest_first(Vector<Finding> &findings) {
@@ -127,6 +155,7 @@ Diagnosis diagnose(const Query *statement, const char *text, ParamListInfo param
     Vector<Finding> &findings = diagnosis.findings;
     for (const Attempt &attempt : seen.attempts)
         findings.push_back(judge(attempt, seen));
+    add_stacked_views(findings, seen);
     if (depth == Depth::Full || findings.empty())
         add_untried_views(findings, statement);
     if (findings.empty())

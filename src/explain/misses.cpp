@@ -16,6 +16,11 @@ extern "C" {
 namespace mvrewrite {
 namespace {
 
+// The diagnosis plans afresh, for the values at hand.
+constexpr Reason cached_plan_missed{"cached_plan",
+                                    "only a new plan for this execution could have used it",
+                                    "set plan_cache_mode to force_custom_plan"};
+
 std::string_view text_of(const Miss &miss) {
     int location = miss.execution->plannedstmt->stmt_location;
     int length = miss.execution->plannedstmt->stmt_len;
@@ -52,7 +57,7 @@ MissCause find_cause(const Miss &miss) {
                                    miss.execution->params, Depth::Nearest)
                               .findings.front();
         if (nearest.fate == Fate::Chosen)
-            nearest.reason = {"passing", "the view could not serve when the statement started"};
+            nearest.reason = cached_plan_missed;
         cause = {cause.query, nearest.view.value_or(InvalidOid), nearest.reason.code,
                  nearest.reason.text, nearest.reason.fix};
     };
@@ -62,7 +67,8 @@ MissCause find_cause(const Miss &miss) {
 }
 
 void report(int level, const MissCause &cause) {
-    const char *view = cause.view != InvalidOid ? view_names(list_make1_oid(cause.view)) : nullptr;
+    const char *view =
+        cause.view != InvalidOid ? relation_names(list_make1_oid(cause.view)) : nullptr;
     ereport(level, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
             errmsg("query is not answered from a materialized view"),
             view != nullptr ? errdetail("The nearest is %s, but %s.", view, cause.reason)

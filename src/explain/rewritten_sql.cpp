@@ -23,12 +23,13 @@ const char *rewritten_sql(const Query *statement, const List *views) {
     return sql;
 }
 
-const char *view_names(const List *views) {
+const char *relation_names(const List *relations) {
     StringInfoData names;
     initStringInfo(&names);
-    for (Oid view : each_oid(views))
-        appendStringInfo(&names, "%s%s", names.len > 0 ? ", " : "",
-                         DatumGetCString(DirectFunctionCall1(regclassout, ObjectIdGetDatum(view))));
+    for (Oid relation : each_oid(relations))
+        appendStringInfo(
+            &names, "%s%s", names.len > 0 ? ", " : "",
+            DatumGetCString(DirectFunctionCall1(regclassout, ObjectIdGetDatum(relation))));
     return names.data;
 }
 

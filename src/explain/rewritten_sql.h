@@ -9,6 +9,6 @@ namespace mvrewrite {
 const char *rewritten_sql(const Query *statement, const List *views);
 
 // The names as the user would write them, separated by commas.
-const char *view_names(const List *views);
+const char *relation_names(const List *relations);
 
 } // namespace mvrewrite

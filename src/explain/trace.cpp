@@ -26,7 +26,7 @@ public:
             return;
         }
         for (const Alternative &alternative : alternatives) {
-            row.note = psprintf("alternative on %s", view_names(alternative.views));
+            row.note = psprintf("alternative on %s", relation_names(alternative.views));
             row.sql = rewritten_sql(alternative.query, alternative.views);
             rows.push_back(row);
             row.milliseconds.reset();

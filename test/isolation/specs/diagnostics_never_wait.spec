@@ -11,9 +11,12 @@ step commit { COMMIT; }
 
 session reader
 setup { SET mvrewrite.on_miss = notice; }
+step snapshot { BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1; }
+step end { COMMIT; }
 step views { SELECT readiness, code FROM mvrewrite.views WHERE view = 'watched_sums'::regclass; }
 step explain { SELECT outcome, code FROM mvrewrite.explain('SELECT sum(b) FROM watched'); }
 step trace { SELECT count(*) FROM mvrewrite.trace('SELECT sum(b) FROM watched') WHERE note LIKE 'alternative%'; }
 step miss { SELECT max(b) FROM watched; }
 
 permutation refresh views explain trace miss commit views explain trace
+permutation snapshot refresh commit explain end
