@@ -35,8 +35,8 @@ Node *tested_for_special_value(const Node *condition) {
     if (value == nullptr || !is_time_type(value->consttype) ||
         (!value->constisnull && is_finite(time_of(value->constvalue, value->consttype))))
         return nullptr;
-    std::optional<Bound> bound = as_bound(condition);
-    return bound ? bound->subject : nullptr;
+    bool compares = as_bound(condition) || as_comparison(condition);
+    return compares ? first(test->args) : nullptr;
 }
 
 bool bound_has_parameter(const List *inputs, const Chain &chain) {

@@ -1,6 +1,10 @@
 // Comparisons of a time with a value that is the same for all rows.
 #include "expr/time/reader.h"
 
+extern "C" {
+#include "utils/typcache.h"
+}
+
 namespace mvrewrite::chrono {
 
 std::optional<Bound> as_bound(const Node *condition) {
@@ -8,9 +12,16 @@ std::optional<Bound> as_bound(const Node *condition) {
     if (test == nullptr || list_length(test->args) != 2)
         return std::nullopt;
     Bound bound{first(test->args), 0, second(test->args)};
-    bound.strategy = ordering_of(test->opno, exprType(bound.subject)).strategy;
-    if (bound.strategy == 0 ||
-        is_time_type(exprType(bound.subject)) != is_time_type(exprType(bound.value)))
+    Oid type = exprType(bound.subject);
+    if (is_time_type(type) != is_time_type(exprType(bound.value)))
+        return std::nullopt;
+    // ordering_of leaves out the comparisons of a timestamptz with the other two types.
+    bound.strategy =
+        is_time_type(type)
+            ? get_op_opfamily_strategy(test->opno,
+                                       lookup_type_cache(type, TYPECACHE_BTREE_OPFAMILY)->btree_opf)
+            : ordering_of(test->opno, type).strategy;
+    if (bound.strategy == 0)
         return std::nullopt;
     if (contain_vars_of_level(bound.value, 0))
         bound = {bound.value, commuted(bound.strategy), bound.subject};
