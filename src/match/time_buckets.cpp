@@ -62,8 +62,8 @@ struct Attempt {
 
     Node *as_column(const TimeKey &key) const {
         Oid type = exprType(expression);
-        bool fits = reading.result == Reading::Result::Time && key.column != nullptr &&
-                    is_time_type(key.column->vartype);
+        bool fits = reading.result == Reading::Result::Time && !reading.loses_infinity &&
+                    key.column != nullptr && is_time_type(key.column->vartype);
         if (!fits || !claim(Claim::SameValue, key, reading, guards))
             return nullptr;
         return retyped(type, as_node(flat_copy(key.column)));
@@ -150,20 +150,19 @@ bool TimeBuckets::determines(List *expressions, const KeyColumn &key, List *&gua
         settings_read_by(target->raw) != 0)
         return false;
 
-    // Read the expressions as the keys of an imagined view. Text cannot tell the infinities apart.
+    // Read the expressions as the keys of an imagined view.
     SmallVector<KeyColumn, 4> columns;
     for (Node *expression : each(expressions))
-        if (Oid type = exprType(expression); type != TEXTOID)
-            columns.push_back({expression, makeVar(0, 0, type, -1, InvalidOid, 0)});
-    bool has_range = is_time_type(key.column->vartype) || time_behind(key.definition) != nullptr;
-    auto range_column = static_cast<AttrNumber>(has_range ? key.column->varattno : 0);
+        if (Reading *reading = read_time(expression);
+            reading != nullptr && !reading->loses_infinity)
+            columns.push_back({expression, makeVar(0, 0, exprType(expression), -1, InvalidOid, 0)});
     return any_of(find_time_keys({columns.data(), columns.size()}, session_zone()),
                   [&](const TimeKey &finer) {
                       return equal(finer.raw, target->raw) &&
-                             make_claim(
-                                 view_, view_zone_,
-                                 {Claim::Determines, &target->chain, range_column, &finer.chain},
-                                 guards);
+                             make_claim(view_, view_zone_,
+                                        {Claim::Determines, &target->chain,
+                                         range_column(*target, key.column), &finer.chain},
+                                        guards);
                   });
 }
 

@@ -58,7 +58,7 @@ private:
 };
 
 // Evaluates a GuardKind::TimeZone guard. `view_zone` is the refresh's TimeZone, or null if the view
-// does not depend on it; low and high are the stored range of the view's column `guard.number`,
+// does not depend on it; low and high are the range stored under `guard.number`,
 // which is 0 if the guard needs none. An unknown range is DT_NOBEGIN to DT_NOEND.
 bool time_zone_guard_holds(const Guard &guard, const char *view_zone, int64 low, int64 high,
                            ParamListInfo params);

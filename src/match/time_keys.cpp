@@ -80,8 +80,9 @@ public:
             add_count(*reading, key.column);
             break;
         case Reading::Result::Field:
-            parts_.push_back({reading->raw, without_last(reading->chain), reading->field,
-                              as_node(key.column), 0});
+            if (!reading->loses_infinity)
+                parts_.push_back({reading->raw, without_last(reading->chain), reading->field,
+                                  as_node(key.column), 0});
             break;
         case Reading::Result::Text:
             add_text(*reading, key.column);
@@ -109,8 +110,11 @@ private:
         keys_->insert(std::ranges::upper_bound(*keys_, width(key), {}, width), key);
     }
 
-    void add_time(const Reading &reading, Var *column) {
-        add_key({reading.raw, reading.chain, {}, as_node(column), 0, column, {}, column->varattno});
+    void add_time(Reading &reading, Var *column) {
+        if (reading.loses_infinity)
+            assume_years(reading.chain, 1, 10'000);
+        add_key(
+            {reading.raw, reading.chain, range_column(reading, column), as_node(column), column});
 
         // A day may be continued by an hour.
         Chain chain = reading.chain;
@@ -120,8 +124,8 @@ private:
             chain = without_last(chain);
         }
         if (chain.ends_in({.action = Action::Floor, .grain = days_grain}))
-            parts_.push_back(
-                {reading.raw, without_last(chain), Field::Date, day, column->varattno});
+            parts_.push_back({reading.raw, without_last(chain), Field::Date, day,
+                              range_column(reading, column)});
     }
 
     void add_count(Reading &reading, Var *column) {
@@ -140,14 +144,8 @@ private:
         assume_years(reading.chain, 1, 10'000);
         reading.chain.add({.action = Action::Round,
                            .grain = Grain::every(std::max(count.unit, one_second), count.zero)});
-        add_key({reading.raw,
-                 reading.chain,
-                 {},
-                 call(F_TO_TIMESTAMP_FLOAT8, list_of(seconds)),
-                 count.zero - unix_epoch,
-                 column,
-                 count,
-                 column->varattno});
+        add_key({reading.raw, reading.chain, range_column(reading, column),
+                 call(F_TO_TIMESTAMP_FLOAT8, list_of(seconds)), column, count});
     }
 
     void add_text(const Reading &reading, Var *column) {
@@ -158,8 +156,8 @@ private:
             Node *digits =
                 call(F_SUBSTR_TEXT_INT4_INT4,
                      list_of(as_node(column), int4_const(field.start), int4_const(field.length)));
-            parts_.push_back(
-                {reading.raw, prefix, field.unit.field, as_integer(digits), column->varattno});
+            parts_.push_back({reading.raw, prefix, field.unit.field, as_integer(digits),
+                              range_column(reading, column)});
         }
     }
 
@@ -185,7 +183,7 @@ private:
         }
         Chain chain = head.prefix;
         chain.add({.action = Action::Floor, .grain = grain});
-        add_key({head.raw, chain, {}, time, 0, nullptr, {}, head.range_column});
+        add_key({head.raw, chain, head.range_column, time});
     }
 
     static std::pair<Grain, Node *> date_of(const Part &head, FunctionRef<Node *(Field)> find) {
@@ -220,7 +218,7 @@ private:
 Node *TimeKey::representative() const {
     const Cells &cells = form.cells;
     Node *time = value;
-    Micros shift = offset - form.outer;
+    Micros shift = count.zero - unix_epoch - form.outer;
     auto settled = [&] { return moved(time, std::exchange(shift, 0)); };
 
     if (!form.is_instant_in_cell()) {
@@ -271,6 +269,11 @@ std::span<const TimeKey> find_time_keys(std::span<const KeyColumn> columns, cons
         if (!is<Var>(column.definition))
             finder.add_column(column);
     return finder.finish();
+}
+
+AttrNumber range_column(const Reading &definition, const Var *column) {
+    int number = is_time_type(column->vartype) ? column->varattno : 0;
+    return static_cast<AttrNumber>(definition.needs_range() ? -column->varattno : number);
 }
 
 std::array<Span, 2> recent_times() {

@@ -9,14 +9,11 @@ namespace mvrewrite::chrono {
 struct TimeKey {
     Node *raw;
     Chain chain; // as read; a session zone in it is the refresh's
-    Form form;
-    // `value` is a time, and `value` plus `offset` is what the form describes.
-    Node *value;
-    Micros offset = 0;
+    AttrNumber range_column;
+    Node *value;           // what the chain ends in, as a time, from the view's columns
     Var *column = nullptr; // unless it is put together from fields
-    Count count = {};      // if the column is a number
-    // The view's column whose stored range bounds the times, or 0.
-    AttrNumber range_column = 0;
+    Count count = {};      // of a column that is a number; `value` then counts from 1970
+    Form form = {};
 
     // Some time in the bucket, of the type of `raw`.
     Node *representative() const;
@@ -29,6 +26,9 @@ struct TimeKey {
 
 // Finest first. `zone` is the TimeZone under which the definitions were computed.
 std::span<const TimeKey> find_time_keys(std::span<const KeyColumn> columns, const Zone &zone);
+
+// Under which number the range of a key's times is stored; 0 if it is not.
+AttrNumber range_column(const Reading &definition, const Var *column);
 
 // Stands for the data's range when a plan is made. It only picks a form; guards decide.
 std::array<Span, 2> recent_times();

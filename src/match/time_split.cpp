@@ -137,7 +137,8 @@ private:
 // For a constant bound on a function of the key's time, as in t::date >= '2024-03-15', the time at
 // which it turns.
 std::optional<Micros> turning_point(const TimeKey &key, const Reading *reading) {
-    if (reading == nullptr || reading->inputs != NIL || !equal(reading->raw, key.raw))
+    if (reading == nullptr || reading->inputs != NIL || reading->loses_infinity ||
+        !equal(reading->raw, key.raw))
         return std::nullopt;
     std::optional<Chain> chain = filled_in(reading->chain, session_zone(), NIL);
     return chain ? follow(*chain, recent_times()[0]).true_from : std::nullopt;

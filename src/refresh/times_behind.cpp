@@ -68,7 +68,7 @@ void record_times_behind(RefreshRecord &record, Snapshot snapshot) {
         if (!equal(std::exchange(measured, column), column))
             range = range_of(extremes_query(table, column, definition->owner), column->vartype,
                              snapshot);
-        record.time_ranges.push_back({output->resno, range});
+        record.time_ranges.push_back({static_cast<AttrNumber>(-output->resno), range});
     }
 }
 

@@ -89,6 +89,8 @@ Reading *read_without_remainder(Node *number, const Call &remainder) {
     Oid type = exprType(number);
     bool fits = reading != nullptr && apply(*reading, Operation::DivideWhole, *divisor, type) &&
                 apply(*reading, Operation::Multiply, *divisor, type);
+    if (fits)
+        reading->loses_infinity = true; // it makes NaN
     return fits ? reading : nullptr;
 }
 

@@ -79,6 +79,7 @@ Reading *read_text(Node *time, Node *pattern) {
     Reading *reading = printed ? read_floor(time, printed->grain) : nullptr;
     if (reading != nullptr) {
         reading->result = Result::Text;
+        reading->loses_infinity = true;
         reading->pattern = as<Const>(pattern);
     }
     return reading;
@@ -174,9 +175,7 @@ Micros resolution_of(const Node *time) {
 
 Node *mvrewrite::time_behind(const Node *view_output) {
     using namespace chrono;
-    Reading *reading =
-        is_time_type(exprType(view_output)) ? nullptr : read_time(as_node(view_output));
-    bool stands_for_time = reading != nullptr && (reading->result == Reading::Result::Count ||
-                                                  reading->result == Reading::Result::Text);
-    return stands_for_time && !contain_aggs_of_level(reading->raw, 0) ? reading->raw : nullptr;
+    Reading *reading = read_time(as_node(view_output));
+    bool needs_range = reading != nullptr && reading->needs_range();
+    return needs_range && !contain_aggs_of_level(reading->raw, 0) ? reading->raw : nullptr;
 }

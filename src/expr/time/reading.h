@@ -24,10 +24,15 @@ struct Reading {
     List *inputs = NIL;  // expressions without columns, for Step::zone_input and time_input
     List *amounts = NIL; // fields of `raw` that must be constant too, for Action::ShiftSomeDays
 
+    // Unlike the steps, the expression does not keep infinity, -infinity and NULL apart.
+    bool loses_infinity = false;
+
     Result result = Result::Time;
     Count count = {};
     Field field = Field::Other; // the last step rounds down to its grain
     Const *pattern = nullptr;   // likewise
+
+    bool needs_range() const { return loses_infinity || result == Result::Count; }
 };
 
 // Null if the expression is neither a time nor a known function of one.
@@ -52,8 +57,9 @@ std::optional<Chain> filled_in(const Chain &chain, const Zone &session, const Li
 
 namespace mvrewrite {
 
-// If a view's column stands for a time as a number or as text, the time. What such a column says
-// can be trusted only for a known range of times: to_char prints 44 BC like AD 44.
+// The time behind a view's column that can be trusted only for a known range of times, or null.
+// to_char prints 44 BC like AD 44, and infinity like NULL. That range is stored under the column's
+// negated number.
 Node *time_behind(const Node *view_output);
 
 } // namespace mvrewrite

@@ -45,6 +45,7 @@ bool add_weeks_from_sunday(Reading &reading, Node *days, int sign) {
         !equal(day->raw, reading.raw) || !equal(day->inputs, reading.inputs) || day->amounts != NIL)
         return false;
     reading.chain.add({.action = Action::Floor, .grain = weeks_grain.shifted(-one_day)});
+    reading.loses_infinity = true;
     return true;
 }
 

@@ -71,6 +71,11 @@ SELECT date_bin('14 days', at, '2023-01-01'), at::date - extract(dow FROM at)::i
 SELECT date_trunc('week', day + 1)::date - 1, count(*) FROM visit WHERE day >= '2024-01-07' GROUP BY 1;
 -- expect: base
 SELECT date_trunc('week', at), count(*) FROM visit GROUP BY 1;
+-- Infinity has no weekday, so the key is NULL for it.
+INSERT INTO visit (day, n) VALUES ('infinity', 1);
+REFRESH MATERIALIZED VIEW w;
+-- expect: base
+SELECT count(*) FROM visit WHERE day >= '2024-01-07';
 
 -- case: shifted_days_and_years
 CREATE MATERIALIZED VIEW v AS SELECT (plain - interval '6 hours')::date AS shift_day, sum(n) FROM visit GROUP BY 1;
