@@ -17,4 +17,9 @@ CREATE FUNCTION short_series(bigint, bigint) RETURNS SETOF bigint ROWS 1
 LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE AS 'generate_series_int8';
 COMMENT ON FUNCTION short_series IS 'internal: generate_series, planned as one row';
 
-GRANT EXECUTE ON FUNCTION pending_rows, short_series TO PUBLIC;
+CREATE AGGREGATE short_sum(bigint) (SFUNC = pg_catalog.int8pl, STYPE = bigint, PARALLEL = SAFE);
+CREATE AGGREGATE short_sum(numeric) (SFUNC = pg_catalog.numeric_add, STYPE = numeric, PARALLEL = SAFE);
+COMMENT ON AGGREGATE short_sum(bigint) IS 'internal: sum, quick for very few values';
+COMMENT ON AGGREGATE short_sum(numeric) IS 'internal: sum, quick for very few values';
+
+GRANT EXECUTE ON FUNCTION pending_rows, short_series, short_sum(bigint), short_sum(numeric) TO PUBLIC;

@@ -152,14 +152,10 @@ private:
     TimeBuckets buckets_;
 };
 
-List *changed_conditions(const Repair &repair) {
-    List *conditions = NIL;
-    for (Oid leaf : each_oid(repair.changed_leaves))
-        conditions = lappend(conditions, partition_condition(repair.partitioned, leaf));
-    for (const auto &[oid, member] : family_of(repair.partitioned).members)
-        if (repair.dropped_leaves && member.is_inside && !member.is_leaf())
-            conditions = lappend(conditions, gap_condition(repair.partitioned, oid));
-    return conditions;
+bool is_hashed(const Node *condition) {
+    return any_node(condition, [](Node *node) {
+        return is<FuncExpr>(node) && as<FuncExpr>(node)->funcid == F_SATISFIES_HASH_PARTITION;
+    });
 }
 
 struct Regions {
@@ -167,6 +163,7 @@ struct Regions {
     Watch watch;
     Node *repair;
     Vector<Region> regions;
+    bool usable = false;
 };
 
 void find_regions(Oid view, const Repair &repair, Regions &found) {
@@ -182,13 +179,22 @@ void find_regions(Oid view, const Repair &repair, Regions &found) {
     if (index == 0)
         return;
     Widener widener(view, outline);
-    for (Node *condition : each(changed_conditions(repair))) {
+    bool whole_rows = any_var(outline.query, [](const Var *var) { return var->varattno <= 0; });
+    auto add = [&](Node *condition, Oid leaf) {
         ChangeVarNodes(condition, 1, index, 0);
-        Region region = widener.widen(fold(condition));
-        if (is_true(region.stored))
-            return found.regions.clear();
-        found.regions.push_back({deep_copy(region.stored), deep_copy(region.raw)});
-    }
+        condition = fold(condition);
+        Region region = widener.widen(condition);
+        bool exact = !whole_rows && is_hashed(condition) && equal(region.raw, condition);
+        if (!is_false(region.stored))
+            found.regions.push_back({deep_copy(region.stored), deep_copy(region.raw), exact ? leaf : InvalidOid});
+        found.usable &= !is_true(region.stored);
+    };
+    found.usable = true;
+    for (Oid leaf : each_oid(repair.changed_leaves))
+        add(partition_condition(repair.partitioned, leaf), leaf);
+    for (const auto &[oid, member] : family_of(repair.partitioned).members)
+        if (repair.dropped_leaves && member.is_inside && !member.is_leaf())
+            add(gap_condition(repair.partitioned, oid), InvalidOid);
 }
 
 OidCache<Regions> last_regions;
@@ -199,7 +205,7 @@ std::span<const Region> changed_regions(Oid view, const Repair &repair) {
     Regions *found = last_regions.find(view);
     if (found == nullptr || !found->watch.holds() || !equal(found->repair, repair_to_node(repair)))
         found = last_regions.build(view, [&](Regions &made) { find_regions(view, repair, made); });
-    return {found->regions.data(), found->regions.size()};
+    return {found->regions.data(), found->usable ? found->regions.size() : 0};
 }
 
 } // namespace mvrewrite

@@ -10,6 +10,8 @@ namespace mvrewrite {
 struct Region {
     Node *stored; // on the view's columns, as varno 1
     Node *raw;    // on the definition's tables
+    // The hash partition that holds just these rows, if there is one. `raw` would prune nothing.
+    Oid leaf = InvalidOid;
 };
 
 // Regions that together cover every row that the repair's partitions hold or held. Empty if one of

@@ -1,10 +1,9 @@
 #include "readiness/live/pending_rows.h"
 
 #include "expr/build.h"
-#include "readiness/change_log.h"
-#include "readiness/live/batch.h"
 #include "readiness/live/capture_triggers.h"
 #include "readiness/live/functions.h"
+#include "readiness/live/pending_log.h"
 
 extern "C" {
 #include "common/hashfn.h"
@@ -59,7 +58,7 @@ public:
           scratch_(
               AllocSetContextCreate(CurrentMemoryContext, "pending row", ALLOCSET_DEFAULT_SIZES)) {
         if (PG_GETARG_BOOL(Deletes))
-            tallies_ = tallies_create(CurrentMemoryContext, PG_GETARG_INT32(Expected), nullptr);
+            tallies_ = tallies_create(CurrentMemoryContext, PG_GETARG_INT32(Expected) * 2, nullptr);
         initStringInfo(&row_);
     }
 
@@ -68,11 +67,9 @@ public:
         const RefreshRecord *record = find_record(view_, snapshot);
         if (record == nullptr)
             elog(ERROR, "live view %u has no refresh record", view_);
-        any_unabsorbed(*record, snapshot, [&](const LogEntry &entry) {
-            // A mark can only be this statement's own, made after the verdict.
-            if (entry.is_batch() && belongs(*record, entry.leaf))
-                read_batch(entry);
-            return false;
+        for_each_pending_batch(*record, snapshot, [&](Oid leaf, Bytes batch) {
+            if (inherits_ ? is_leaf_of(*record, leaf, table_) : leaf == table_)
+                read_batch(leaf, BatchReader(batch));
         });
         if (tallies_ == nullptr)
             return;
@@ -84,30 +81,32 @@ public:
     }
 
 private:
-    bool belongs(const RefreshRecord &record, Oid leaf) const {
-        return inherits_ ? is_leaf_of(record, leaf, table_) : leaf == table_;
-    }
-
-    void read_batch(const LogEntry &entry) {
-        CHECK_FOR_INTERRUPTS();
-        bytea *bytes = DatumGetByteaPP(entry.rows);
-        BatchReader batch({VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes)});
+    void read_batch(Oid leaf, BatchReader batch) {
         for (int i = 0; i < width_; i++) {
-            positions_[i] = batch.position_of(column_in(entry.table, table_, columns_->values[i]));
+            positions_[i] = batch.position_of(column_in(leaf, table_, columns_->values[i]));
             if (positions_[i] < 0)
                 elog(ERROR, "rows logged for live view %u lack a column", view_);
         }
+        adjacent_ = width_ > 0 && std::ranges::adjacent_find(positions_, [](int a, int b) { return b != a + 1; }) == positions_.end();
         logged_.resize(batch.width());
         while (!batch.at_end()) {
+            CHECK_FOR_INTERRUPTS();
             bool deleted = batch.read_row({logged_.data(), logged_.size()});
-            row_.len = 0;
-            for (int position : positions_)
-                appendBinaryStringInfoNT(&row_, logged_[position].data(),
-                                         static_cast<int>(logged_[position].size()));
-            add({row_.data, static_cast<Size>(row_.len)}, deleted);
+            add(wanted_values(), deleted);
         }
-        if (PointerGetDatum(bytes) != entry.rows)
-            pfree(bytes);
+    }
+
+    // Often they stand together in the batch already.
+    Bytes wanted_values() {
+        if (adjacent_) {
+            Bytes last = logged_[positions_.back()];
+            return {logged_[positions_.front()].data(), last.data() + last.size()};
+        }
+        row_.len = 0;
+        for (int position : positions_)
+            appendBinaryStringInfoNT(&row_, logged_[position].data(),
+                                     static_cast<int>(logged_[position].size()));
+        return {row_.data, static_cast<Size>(row_.len)};
     }
 
     void add(Bytes row, bool deleted) {
@@ -134,7 +133,8 @@ private:
             values_[width_ + 1] = BoolGetDatum(padded != 0);
             tuplestore_putvalues(result_->setResult, types, values_.data(), nulls_.data());
         }
-        MemoryContextReset(scratch_);
+        if (++emitted_ % 16 == 0)
+            MemoryContextReset(scratch_);
     }
 
     ReturnSetInfo *result_;
@@ -145,10 +145,12 @@ private:
     const int2vector *columns_;
     int width_;
     Vector<int> positions_; // of the wanted columns in the current batch
+    bool adjacent_ = false;
     Vector<Bytes> logged_;
     Vector<Datum> values_;
     Vector<bool> nulls_;
     MemoryContext scratch_;
+    int emitted_ = 0;
     StringInfoData row_;
     tallies_hash *tallies_ = nullptr;
 };

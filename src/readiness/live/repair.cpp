@@ -2,10 +2,10 @@
 
 #include "expr/constraints.h"
 #include "pg/permissions.h"
-#include "readiness/change_log.h"
 #include "readiness/family.h"
 #include "readiness/live/outline.h"
 #include "readiness/live/partition_regions.h"
+#include "readiness/live/pending_log.h"
 #include "readiness/live/pending_rows.h"
 
 extern "C" {
@@ -19,30 +19,6 @@ namespace {
 
 // The query of a repair has a join for each set of changed tables.
 constexpr int most_changed_tables = 5;
-
-struct Unabsorbed {
-    struct Rows {
-        int64 inserted = 0;
-        int64 deleted = 0;
-    };
-    FlatMap<Oid, Rows> leaves; // InvalidOid stands for all of some table's
-    bool marked = false;       // not every change is logged
-};
-
-// Gives up at a mark that no recomputed partition can make up for.
-std::optional<Unabsorbed> read_log(const RefreshRecord &refresh, Snapshot snapshot) {
-    Unabsorbed log;
-    bool hopeless = any_unabsorbed(refresh, snapshot, [&](const LogEntry &entry) {
-        Unabsorbed::Rows &rows = log.leaves[entry.leaf];
-        rows.inserted += entry.inserted;
-        rows.deleted += entry.deleted;
-        if (entry.is_batch() && refresh.live)
-            return false;
-        log.marked = true;
-        return !OidIsValid(entry.leaf) || !get_rel_relispartition(entry.leaf);
-    });
-    return hopeless ? std::nullopt : std::optional(log);
-}
 
 // A repair evaluates the definition as the current user, and must get what the refresh would.
 Reason why_not_computable(const Outline &outline, const RefreshRecord &refresh) {
@@ -86,13 +62,13 @@ bool constraints_hold(const Outline &outline, const RefreshRecord &refresh, Snap
 }
 
 Reason repair_from_log(const Outline &outline, const RefreshRecord &refresh, Snapshot snapshot,
-                       const Unabsorbed &log, Repair &repair) {
+                       const PendingSummary &log, Repair &repair) {
     if (outline.not_live)
         return {"stale", psprintf("it is stale, and no longer live: %s", outline.not_live.text),
                 outline.not_live.fix};
     bool deletes = false;
     for (Oid table : each_oid(outline.relations)) {
-        Unabsorbed::Rows total;
+        PendingSummary::Rows total;
         for (const auto &[leaf, rows] : log.leaves) {
             if (is_leaf_of(refresh, leaf, table)) {
                 total.inserted += rows.inserted;
@@ -126,7 +102,7 @@ Reason repair_from_log(const Outline &outline, const RefreshRecord &refresh, Sna
 }
 
 // False unless all changes are to partitions of one table.
-bool list_changed_leaves(const RefreshRecord &refresh, const Unabsorbed &log,
+bool list_changed_leaves(const RefreshRecord &refresh, const PendingSummary &log,
                          std::span<const PartitionChanges> partitions, Repair &repair) {
     auto in_table = [&](Oid table) {
         Oid before = std::exchange(repair.partitioned, table);
@@ -175,7 +151,7 @@ bool find_repair(Oid view, const RefreshRecord &refresh, Snapshot snapshot,
         all_of(refresh.leaves, [](const Leaf &leaf) { return leaf.relation == leaf.table; }) &&
         partitions.empty())
         return false;
-    std::optional<Unabsorbed> log = read_log(refresh, snapshot);
+    std::optional<PendingSummary> log = summarise_pending(refresh, snapshot);
     if (!log)
         return false;
     const Outline &outline = outline_of(view);

@@ -30,6 +30,10 @@ List *columns_in(const void *tree, int index = 0) {
             columns = list_append_unique(columns, var);
         return false;
     });
+    // As in a batch.
+    list_sort(columns, [](const ListCell *a, const ListCell *b) {
+        return as<Var>(lfirst(a))->varattno - as<Var>(lfirst(b))->varattno;
+    });
     return columns;
 }
 

@@ -4,6 +4,7 @@
 #include "expr/comparison.h"
 #include "expr/identity.h"
 #include "pg/walk.h"
+#include "readiness/live/functions.h"
 #include "rewrite/source/delta.h"
 
 extern "C" {
@@ -33,6 +34,17 @@ Oid exact_subtraction(Oid type) {
            : type == MONEYOID    ? F_CASH_MI
            : type == INTERVALOID ? F_INTERVAL_MI
                                  : InvalidOid;
+}
+
+// As roll_up(). A group has two parts at most, for which the server's sums of bigint and numeric
+// take several times longer to set up and finish than to add.
+Node *combine(const Aggref *call, Node *part, Node *filter = nullptr) {
+    AggregateKind kind = aggregate_kind(call);
+    if ((kind != AggregateKind::Count && kind != AggregateKind::Sum) ||
+        (call->aggtype != INT8OID && call->aggtype != NUMERICOID))
+        return roll_up(call, part, filter);
+    Node *total = as_node(aggregate(live_function("short_sum", {call->aggtype}), part, filter));
+    return kind == AggregateKind::Count ? coalesce(total, int8_const(0)) : total;
 }
 
 // A Julian day prints alike when equal, but has no fixed scale.
@@ -98,9 +110,9 @@ GroupMerge::Totals GroupMerge::totals(const Aggref *call, int column) {
     Node *stored = request_.stored_columns()[column];
     Node *kept = part({stored, as_node(call), removes_ ? Part::Rows::Added : Part::Rows::All});
     if (!removes_)
-        return {roll_up(call, kept), nullptr, nullptr};
+        return {combine(call, kept), nullptr, nullptr};
     Node *removed = part({null_like(stored), as_node(call), Part::Rows::Removed});
-    return {roll_up(call, kept), roll_up(call, kept, negated(is_stored())), roll_up(call, removed)};
+    return {combine(call, kept), combine(call, kept, negated(is_stored())), combine(call, removed)};
 }
 
 void GroupMerge::doubt_if(List *conditions) {

@@ -1,8 +1,29 @@
 #include "rewrite/source/patch.h"
 
 #include "pg/walk.h"
+#include "readiness/live/capture_triggers.h"
 
 namespace mvrewrite {
+namespace {
+
+// A subquery with the partitioned table's column numbers.
+RangeTblEntry *leaves_entry(const PatchRequest &request, const List *leaves) {
+    Oid table = request.repair.partitioned;
+    int width = list_length(relation_rte(table)->eref->colnames);
+    List *arms = NIL;
+    for (Oid leaf : each_oid(leaves)) {
+        Select arm;
+        Source rows = arm.from(relation_rte(leaf, request.outline.owner));
+        for (AttrNumber column = 1; column <= width; column++) {
+            AttrNumber own = column_in(leaf, table, column);
+            arm.returning(list_of(own != InvalidAttrNumber ? rows[own] : bool_const(false)));
+        }
+        arms = lappend(arms, arm.query);
+    }
+    return subquery_rte(union_all(arms), get_rel_name(table));
+}
+
+} // namespace
 
 RangeTblEntry *PatchRequest::table_entry(const RangeTblEntry *original) const {
     RangeTblEntry *entry = relation_rte(original->relid, outline.owner);
@@ -10,11 +31,13 @@ RangeTblEntry *PatchRequest::table_entry(const RangeTblEntry *original) const {
     return entry;
 }
 
-Select PatchRequest::recomputed(Node *condition) const {
+Select PatchRequest::recomputed(Node *condition, const List *leaves) const {
     Select definition{deep_copy(outline.query)};
     for_each_level(definition.query, [&](Query *level) {
         level->rtable = mapped<RangeTblEntry>(level->rtable, [&](RangeTblEntry *rte) {
-            return rte->rtekind == RTE_RELATION ? table_entry(rte) : rte;
+            if (rte->rtekind != RTE_RELATION)
+                return rte;
+            return leaves != NIL && rte->relid == repair.partitioned ? leaves_entry(*this, leaves) : table_entry(rte);
         });
     });
     definition.where(condition);

@@ -20,7 +20,8 @@ struct PatchRequest {
     // An entry by which a repair reads one of the definition's tables.
     RangeTblEntry *table_entry(const RangeTblEntry *original) const;
     // The wanted columns of the definition over the rows that pass a condition on its tables.
-    Select recomputed(Node *condition) const;
+    // With `leaves`, only those are read of the repair's partitioned table.
+    Select recomputed(Node *condition, const List *leaves = NIL) const;
     // A scan of the view, as varno 1.
     Select stored(Node *condition) const;
     Source stored_columns() const { return {view, 1}; }
