@@ -92,7 +92,7 @@ SELECT status('v');
 -- max_staleness counts from the first write that the view lacks, not from its refresh.
 SELECT pg_sleep(0.3);
 INSERT INTO t VALUES (4, NULL);
-SELECT stale_since > refreshed_at + '0.25 s' FROM mvrewrite.views WHERE view = 'v'::regclass;
+SELECT stale_since > last_refresh + '0.25 s' FROM mvrewrite.views WHERE view = 'v'::regclass;
 SET mvrewrite.max_staleness = '1h';
 SELECT test.views('SELECT sum(a) FROM t');
 SET mvrewrite.max_staleness = '10ms';
