@@ -16,7 +16,6 @@ extern "C" {
 namespace mvrewrite {
 namespace {
 
-constexpr const char *extension_name = "mvrewrite";
 constexpr std::array store_names = {"sources", "states", "changes"};
 
 struct IndexLayout {
@@ -121,10 +120,14 @@ void StoredRow::erase() const {
 
 bool any_row(StoreIndex index, std::span<ScanKeyData> keys, Snapshot snapshot,
              FunctionRef<bool(const StoredRow &)> visit) {
-    const Installation *found = installation();
     Relation relation = open_store(layout_of(index).store, AccessShareLock);
     if (relation == nullptr)
         return false;
+    const Installation *found = installation(); // REINDEX CONCURRENTLY may just have ended
+    if (found == nullptr) {
+        table_close(relation, AccessShareLock);
+        return false;
+    }
     Relation by = index_open(found->indexes[static_cast<int>(index)], AccessShareLock);
     SysScanDesc scan = systable_beginscan_ordered(relation, by, snapshot,
                                                   static_cast<int>(keys.size()), keys.data());

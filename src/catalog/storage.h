@@ -11,6 +11,8 @@ extern "C" {
 
 namespace mvrewrite {
 
+inline constexpr const char *extension_name = "mvrewrite";
+
 // sql/install/10_storage.sql has their columns.
 enum class Store { Sources, States, Changes };
 enum class StoreIndex { SourcesByTable, SourcesByView, StatesByView, ChangesByTree };

@@ -11,6 +11,7 @@
 extern "C" {
 #include "access/xact.h"
 #include "catalog/objectaccess.h"
+#include "catalog/pg_extension.h"
 #include "executor/executor.h"
 #include "tcop/utility.h"
 }
@@ -104,6 +105,8 @@ void executor_end(QueryDesc *query) {
 void object_access(ObjectAccessType access, Oid catalog, Oid object, int column, void *argument) {
     if (next_object_access != nullptr)
         next_object_access(access, catalog, object, column, argument);
+    if (access == OAT_DROP && catalog == ExtensionRelationId)
+        before_extension_drop(object);
     if (catalog != RelationRelationId || column != 0)
         return;
     if (access == OAT_DROP && OidIsValid(extension_oid()))

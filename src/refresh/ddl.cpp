@@ -18,6 +18,7 @@ extern "C" {
 #include "catalog/pg_depend.h"
 #include "catalog/pg_extension.h"
 #include "catalog/pg_trigger.h"
+#include "commands/extension.h"
 }
 
 namespace mvrewrite {
@@ -123,7 +124,7 @@ bool drops_extension(const Node *statement) {
         IsA(statement, DropStmt) ? reinterpret_cast<const DropStmt *>(statement) : nullptr;
     return drop != nullptr && drop->removeType == OBJECT_EXTENSION &&
            any_of(each(drop->objects),
-                  [](Node *name) { return strcmp(strVal(name), "mvrewrite") == 0; });
+                  [](Node *name) { return strcmp(strVal(name), extension_name) == 0; });
 }
 
 bool has_other_internal_trigger(Oid table) {
@@ -175,16 +176,19 @@ void after_ddl(const Node *statement) {
 }
 
 void before_drop(Oid relation) {
-    if (is_store(relation)) {
+    if (get_rel_relkind(relation) != RELKIND_MATVIEW)
+        return;
+    List *relatives = families_of(tables_of(relation));
+    in_context(TopMemoryContext, [&] {
+        dropped.views = lappend_oid(dropped.views, relation);
+        dropped.relatives = list_concat_unique_oid(dropped.relatives, relatives);
+    });
+}
+
+void before_extension_drop(Oid extension) {
+    if (extension == get_extension_oid(extension_name, true))
         for (Oid view : each_oid(views_with_options()))
             store_options(view, std::nullopt);
-    } else if (get_rel_relkind(relation) == RELKIND_MATVIEW) {
-        List *relatives = families_of(tables_of(relation));
-        in_context(TopMemoryContext, [&] {
-            dropped.views = lappend_oid(dropped.views, relation);
-            dropped.relatives = list_concat_unique_oid(dropped.relatives, relatives);
-        });
-    }
 }
 
 AlterTableStmt *spare_our_triggers(const AlterTableStmt *statement) {

@@ -10,8 +10,9 @@ namespace mvrewrite {
 void before_ddl(const Node *statement);
 void after_ddl(const Node *statement);
 
-// From the object access hook, just before the relation goes.
+// From the object access hook, just before the object goes.
 void before_drop(Oid relation);
+void before_extension_drop(Oid extension);
 
 // Only a superuser may switch internal triggers, so an owner's DISABLE TRIGGER ALL would start to
 // fail. Returns a statement that passes over ours, or null if this one can stay.

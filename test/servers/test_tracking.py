@@ -1,0 +1,207 @@
+"""Readiness across crashes, replicas, dumps, upgrades and servers that lack the library."""
+
+import shutil
+import subprocess
+import unittest
+from contextlib import closing
+
+from harness import Cluster, bindir, scratch
+
+SETTINGS = {"mvrewrite.cost_function": "prefer_views", "max_prepared_transactions": 2}
+TABLES = """
+CREATE TABLE t (id int PRIMARY KEY, k int NOT NULL, a int);
+CREATE TABLE p (id int PRIMARY KEY, a int) PARTITION BY RANGE (id);
+CREATE TABLE p1 PARTITION OF p FOR VALUES FROM (0) TO (1000);
+"""
+ROWS = """
+INSERT INTO t SELECT i, i % 3, i FROM generate_series(1, 100) i;
+INSERT INTO p SELECT id, a FROM t;
+"""
+VIEWS = """
+CREATE MATERIALIZED VIEW sums AS SELECT k, count(*) AS n, sum(a) AS a FROM t GROUP BY k;
+CREATE UNIQUE INDEX ON sums (k);
+CREATE MATERIALIZED VIEW total AS SELECT sum(a) AS a FROM p;
+"""
+REFRESH = "REFRESH MATERIALIZED VIEW sums; REFRESH MATERIALIZED VIEW total;"
+OPTIONS = """
+CREATE MATERIALIZED VIEW unused AS SELECT min(a) FROM t;
+SELECT mvrewrite.disable('unused');
+-- pg_dump puts this one after the primary key that its GROUP BY rests on.
+CREATE MATERIALIZED VIEW late AS SELECT id, k FROM t GROUP BY id;
+SELECT mvrewrite.enable('late', refresh_every => '1 year');
+CREATE TABLE busy AS TABLE t;
+CREATE MATERIALIZED VIEW lively AS SELECT k, count(*) AS n FROM busy GROUP BY k;
+SELECT mvrewrite.enable('lively', live => true);
+"""
+
+
+class TrackingTest(unittest.TestCase):
+    def check(self, cluster, table, view, dbname="postgres"):
+        """The answer is the base's, and comes from `view`, or from no view if that is None."""
+        query = f"SELECT sum(a) FROM {table}"
+        with closing(cluster.connect(dbname=dbname)) as connection, connection.cursor() as cursor:
+            cursor.execute("LOAD 'mvrewrite'; EXPLAIN (ANALYZE, COSTS off) " + query)
+            plan = "\n".join(line for line, in cursor if "never executed" not in line)
+            self.assertEqual([name for name in ("sums", "total") if f" on {name} " in plan], [view] if view else [], plan)
+            cursor.execute(query)
+            got = cursor.fetchall()
+            cursor.execute("SET mvrewrite.enabled = off; " + query)
+            self.assertEqual(got, cursor.fetchall())
+
+    def check_options(self, cluster, dbname="postgres"):
+        self.assertEqual(
+            cluster.psql("SELECT view, readiness, live, refresh_every FROM mvrewrite.views ORDER BY view::text", dbname),
+            "late|Ready|f|1 year\nlively|Ready|t|\nsums|Ready|f|\ntotal|Ready|f|\nunused|NotReady|f|")
+        cluster.psql("DELETE FROM t WHERE id = 1; DELETE FROM busy WHERE id = 1", dbname)
+        self.check(cluster, "t", None, dbname)
+        self.assertEqual(cluster.value("SELECT readiness FROM mvrewrite.views WHERE view::text = 'lively'", dbname),
+                         "Ready")
+
+    def test_crash(self):
+        with Cluster(SETTINGS) as cluster:
+            cluster.psql(TABLES + ROWS + VIEWS + "DELETE FROM p WHERE id = 1;")
+            cluster.psql("BEGIN; DELETE FROM t WHERE id = 1; PREPARE TRANSACTION 'late';")
+            with closing(cluster.connect()) as unfinished:
+                unfinished.cursor().execute("BEGIN; DELETE FROM t WHERE id = 2; REFRESH MATERIALIZED VIEW total")
+                cluster.query("SELECT pg_current_xact_id()")  # flushes the others' WAL
+                cluster.stop("immediate")
+            cluster.start()
+            self.check(cluster, "t", "sums")
+            self.check(cluster, "p", None)
+            cluster.psql(REFRESH + "COMMIT PREPARED 'late';")
+            self.check(cluster, "t", None)
+            self.check(cluster, "p", "total")
+
+    def test_standby_and_promotion(self):
+        with Cluster(SETTINGS) as primary:
+            primary.psql(TABLES + ROWS + VIEWS)
+            with primary.standby() as standby:
+                def after(script, table, view):
+                    primary.psql(script)
+                    standby.catch_up(primary)
+                    self.check(standby, table, view)
+
+                after("", "t", "sums")
+                after("DELETE FROM t WHERE id = 1", "t", None)
+                after("REFRESH MATERIALIZED VIEW CONCURRENTLY sums", "t", "sums")
+                with closing(primary.connect()) as refresher:
+                    refresher.cursor().execute("BEGIN; REFRESH MATERIALIZED VIEW sums")
+                    after("SELECT pg_current_xact_id()", "t", None)  # locked, yet the query does not wait
+                    refresher.cursor().execute("COMMIT")
+                after("", "t", "sums")
+                after("TRUNCATE p1", "p", None)
+
+                standby.query("SELECT pg_promote()")
+                self.check(standby, "t", "sums")
+                self.check(standby, "p", None)
+                standby.psql(REFRESH + "DELETE FROM t WHERE id = 2;")
+                self.check(standby, "t", None)
+                self.check(standby, "p", "total")
+
+    def replicate(self, publisher, subscriber):
+        publisher.psql("CREATE PUBLICATION everything FOR ALL TABLES")
+        subscriber.psql(f"CREATE SUBSCRIPTION everything CONNECTION $${publisher.conninfo()}$$ PUBLICATION everything")
+        subscriber.wait_for("SELECT bool_and(srsubstate = 'r') FROM pg_subscription_rel")
+
+    def test_subscriber(self):
+        for preload in True, False:
+            with self.subTest(preload=preload), Cluster({"wal_level": "logical"}, stock=True) as publisher, \
+                    Cluster(SETTINGS | {"wal_retrieve_retry_interval": "50ms"}, preload=preload) as subscriber:
+                publisher.psql(TABLES + ROWS)
+                subscriber.psql("CREATE EXTENSION IF NOT EXISTS mvrewrite;" + TABLES + VIEWS)
+                self.replicate(publisher, subscriber)
+                self.check(subscriber, "t", None)
+                self.check(subscriber, "p", None)
+                for change in "INSERT INTO {} VALUES (500, 1)", "UPDATE {} SET a = 7", \
+                              "DELETE FROM {} WHERE id < 9", "TRUNCATE {}":
+                    for table, view in ("t", "sums"), ("p", "total"):
+                        subscriber.psql("LOAD 'mvrewrite';" + REFRESH)
+                        self.check(subscriber, table, view)
+                        publisher.psql(change.format(table))
+                        state = f"SELECT count(*) + coalesce(sum(a), 0) FROM {table}"
+                        subscriber.wait_for(f"SELECT ({state} WHERE tableoid <> 0) = {publisher.value(state)}")
+                        self.check(subscriber, table, None)
+
+    def test_publisher_for_all_tables(self):
+        with Cluster(SETTINGS | {"wal_level": "logical"}) as publisher, \
+                Cluster({"wal_retrieve_retry_interval": "50ms"}, stock=True) as subscriber:
+            publisher.psql(TABLES + ROWS + VIEWS)
+            subscriber.psql(TABLES)
+            self.replicate(publisher, subscriber)
+            publisher.psql("DELETE FROM t WHERE id = 1;" + REFRESH + "SELECT mvrewrite.enable('sums', live => true);"
+                           "DELETE FROM t WHERE id = 2; SELECT mvrewrite.refresh('sums'); DELETE FROM t WHERE id = 3;")
+            subscriber.wait_for("SELECT count(*) = 97 FROM t")
+
+    def test_dump_and_restore(self):
+        with Cluster(SETTINGS) as cluster:
+            cluster.psql(TABLES + ROWS + VIEWS + OPTIONS + "CREATE DATABASE plain; CREATE DATABASE parallel;")
+            cluster.psql(cluster.run("pg_dump"), "plain")
+            archive = scratch.folder() / "archive"
+            cluster.run("pg_dump", "--format=directory", "--jobs=2", "--no-sync", "--file", archive)
+            cluster.run("pg_restore", "--jobs=3", "--exit-on-error", "--dbname=parallel", archive)
+            for dbname in "plain", "parallel":
+                with self.subTest(dbname):
+                    self.check(cluster, "t", "sums", dbname)
+                    self.check(cluster, "p", "total", dbname)
+                    self.check_options(cluster, dbname)
+
+    def test_pg_upgrade(self):
+        with Cluster(SETTINGS) as old, Cluster(SETTINGS) as new:
+            old.psql(TABLES + ROWS + VIEWS + OPTIONS)
+            new.psql("DROP EXTENSION mvrewrite; DROP SCHEMA mvrewrite;")
+            old.stop()
+            new.stop()
+            programs = upgrade_programs(new)
+            done = subprocess.run([programs / "pg_upgrade", "--no-sync", "-U", "postgres", "-b", programs, "-B", programs,
+                                   "-d", old.data, "-D", new.data, "--socketdir", new.home],
+                                  cwd=new.home, env=new.environment(), capture_output=True, text=True, **scratch.AS_OWNER)
+            self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+            new.start()
+            new.psql("DELETE FROM t WHERE id = 2")  # the triggers were left behind
+            self.check(new, "t", None)
+            new.psql("SELECT mvrewrite.refresh(view) FROM mvrewrite.views")
+            self.check(new, "t", "sums")
+            self.check_options(new)
+
+    def test_server_without_the_library(self):
+        with Cluster(SETTINGS) as cluster:
+            cluster.psql(TABLES + ROWS + VIEWS)
+            cluster.restart({"shared_preload_libraries": ""})
+            for script, table, view in [
+                    ("UPDATE t SET a = a + 1", "t", "sums"),
+                    ("COPY p FROM STDIN;\n500\t1\n\\.\n", "p", "total"),
+                    ("WITH later AS (DELETE FROM p1 WHERE id = 1) SELECT 1", "p", "total"),
+                    ("REFRESH MATERIALIZED VIEW CONCURRENTLY sums", "t", "sums"),
+                    ("CREATE TABLE top (LIKE t) PARTITION BY RANGE (id); ALTER TABLE top ATTACH PARTITION t DEFAULT;\n"
+                     "\\connect\nDELETE FROM top WHERE id = 1;\n\\connect\nALTER TABLE top DETACH PARTITION t", "t", "sums")]:
+                with self.subTest(script):
+                    self.check(cluster, table, view)
+                    cluster.psql(script)
+                    self.check(cluster, table, None)
+                    cluster.psql("LOAD 'mvrewrite';" + REFRESH)
+            cluster.psql("DROP MATERIALIZED VIEW sums")
+            self.assertEqual(cluster.value("SELECT count(*) FROM pg_trigger WHERE tgrelid = 't'::regclass"), 0)
+
+    def test_dropping_the_extension_leaves_nothing(self):
+        traces = "SELECT (SELECT count(*) FROM pg_trigger) + (SELECT count(*) FROM pg_seclabel)"
+        for drop in "DROP EXTENSION mvrewrite", "DROP SCHEMA mvrewrite CASCADE":
+            with self.subTest(drop), Cluster(SETTINGS) as cluster, closing(cluster.connect()) as bystander:
+                cluster.psql(TABLES + ROWS + VIEWS + OPTIONS)
+                bystander.cursor().execute("SELECT sum(a) FROM t; DELETE FROM p WHERE id = 1")
+                cluster.psql(drop)
+                self.assertEqual(cluster.value(traces), 0)
+                bystander.cursor().execute("SELECT sum(a) FROM t; DELETE FROM t WHERE id = 1")
+                cluster.psql("CREATE EXTENSION mvrewrite; SELECT mvrewrite.enable('sums');")
+                self.check(cluster, "t", "sums")
+                bystander.cursor().execute("DELETE FROM t WHERE id = 2")
+                self.check(cluster, "t", None)
+
+
+def upgrade_programs(cluster):
+    """The client programs, beside the server that has the extension. pg_ctl looks next to itself."""
+    for program in bindir().iterdir():
+        if program.name == "pg_ctl":
+            shutil.copy(program, cluster.programs)
+        elif not (cluster.programs / program.name).exists():
+            (cluster.programs / program.name).symlink_to(program)
+    return cluster.programs
