@@ -35,6 +35,19 @@ SELECT status('v');
 REFRESH MATERIALIZED VIEW v;
 SELECT status('v');
 
+-- An owner can rename even an internal trigger.
+DO $$
+DECLARE
+    one name;
+BEGIN
+    FOR one IN SELECT tgname FROM pg_trigger WHERE tgrelid = 't'::regclass LOOP
+        EXECUTE format('ALTER TRIGGER %I ON t RENAME TO %I', one, md5(one));
+    END LOOP;
+END $$;
+REFRESH MATERIALIZED VIEW v;
+DELETE FROM t WHERE id = 3;
+SELECT status('v');
+
 ALTER TABLE t SET UNLOGGED;
 REFRESH MATERIALIZED VIEW v;
 SELECT status('v');

@@ -116,6 +116,22 @@ SELECT ready();
 TRUNCATE p2;
 SELECT ready();
 
+-- Only the partitions that had rows to change count, even where none is pruned.
+INSERT INTO p VALUES (12, 12, 12);
+SELECT ready();
+DELETE FROM p WHERE k = 12;
+SELECT ready();
+
+-- A row that moves changes both partitions, whichever columns their views read.
+CREATE TABLE q (id int, a int) PARTITION BY LIST (id);
+CREATE TABLE q_rest PARTITION OF q DEFAULT;
+INSERT INTO q VALUES (1, 1), (2, 2);
+CREATE MATERIALIZED VIEW of_rest AS SELECT sum(a) AS a FROM q_rest;
+CREATE TABLE q3 PARTITION OF q FOR VALUES IN (3);
+UPDATE q SET id = 3 WHERE a = 1;
+SELECT test.check('SELECT sum(a) FROM q_rest');
+DROP MATERIALIZED VIEW of_rest;
+
 -- A view on a view is stale once the inner one is refreshed, in any way.
 CREATE UNIQUE INDEX ON of_p1 (a);
 CREATE MATERIALIZED VIEW outer_view AS SELECT a + 1 AS a FROM of_p1;

@@ -46,9 +46,9 @@ ColumnMask columns_still_fresh(const RefreshRecord &refresh, Oid leaf, Snapshot 
 
 void find_audience(Oid leaf, Audience &audience) {
     audience.watch.add(store_oid(Store::Sources));
-    audience.watch.add(leaf);
     Snapshot latest = RegisterSnapshot(GetLatestSnapshot());
     for (Oid table : each_oid(with_ancestors(leaf))) {
+        audience.watch.add(table);
         for (const Enrolment &enrolment : views_on(table)) {
             audience.watch.add(enrolment.view);
             if (const RefreshRecord *refresh = find_record(enrolment.view, latest))

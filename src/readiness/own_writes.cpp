@@ -11,6 +11,7 @@ extern "C" {
 #include "access/xact.h"
 #include "commands/trigger.h"
 #include "executor/executor.h"
+#include "pgstat.h"
 #include "storage/lmgr.h"
 }
 
@@ -75,24 +76,21 @@ bool any_result(const EState *executor, FunctionRef<bool(ResultRelInfo *)> test)
            any_of(each<ResultRelInfo>(executor->es_tuple_routing_result_relations), test);
 }
 
-// Is the statement one UPDATE that can change only the columns it names?
+// Is the statement one UPDATE that moved no row, and changed only the columns that it names?
 bool is_plain_update(const QueryDesc *query) {
     return query->operation == CMD_UPDATE && !query->plannedstmt->hasModifyingCTE &&
-           query->estate->es_tuple_routing_result_relations == NIL &&
+           IsA(query->planstate, ModifyTableState) &&
+           castNode(ModifyTableState, query->planstate)->mt_partition_tuple_routing == nullptr &&
            !any_result(query->estate, [](const ResultRelInfo *result) {
-               const TriggerDesc *triggers = result->ri_TrigDesc;
-               return triggers != nullptr && (triggers->trig_update_before_row ||
-                                              (result->ri_RootResultRelInfo != nullptr &&
-                                               triggers->trig_insert_before_row));
+               return result->ri_TrigDesc != nullptr && result->ri_TrigDesc->trig_update_before_row;
            });
 }
 
-// A row that an UPDATE moves is not counted if a trigger drops it on arrival.
-bool wrote_nothing(const QueryDesc *query) {
-    return query->estate->es_processed == 0 && query->plannedstmt->canSetTag &&
-           !query->plannedstmt->hasModifyingCTE &&
-           (query->operation == CMD_INSERT || query->operation == CMD_DELETE ||
-            is_plain_update(query));
+// A statement opens every partition that it cannot prune. The row counts of the statistics system,
+// where it is on, tell which of them this transaction has left alone.
+bool is_untouched(Relation leaf) {
+    return leaf->pgstat_enabled &&
+           (leaf->pgstat_info == nullptr || leaf->pgstat_info->trans == nullptr);
 }
 
 ColumnMask updated_columns(ResultRelInfo *result, EState *executor) {
@@ -110,7 +108,7 @@ void note_results(const QueryDesc *query) {
         Relation leaf = result->ri_RelationDesc;
         Oid tree =
             leaf->rd_rel->relkind != RELKIND_PARTITIONED_TABLE ? tracked_tree(leaf) : InvalidOid;
-        if (!OidIsValid(tree))
+        if (!OidIsValid(tree) || is_untouched(leaf))
             return false;
         Relation target =
             result->ri_RootResultRelInfo ? result->ri_RootResultRelInfo->ri_RelationDesc : leaf;
@@ -210,7 +208,7 @@ void begin_executor(const QueryDesc *query) {
 
 void end_executor(const QueryDesc *query) {
     const EState *executor = query->estate;
-    if ((executor->es_top_eflags & EXEC_FLAG_EXPLAIN_ONLY) == 0 && !wrote_nothing(query))
+    if ((executor->es_top_eflags & EXEC_FLAG_EXPLAIN_ONLY) == 0)
         note_results(query);
 
     // It has no entry of its own if its trigger was what loaded the library.

@@ -21,11 +21,17 @@ namespace mvrewrite {
 namespace {
 
 // Triggers fire in order of name, and the server appends the OID to an internal one's.
-constexpr std::string_view name_prefix = "!mvrewrite_track";
+constexpr const char *trigger_name = "!mvrewrite_track";
 constexpr int16 row_events = TRIGGER_TYPE_INSERT | TRIGGER_TYPE_UPDATE | TRIGGER_TYPE_DELETE;
 
 Oid tracking_function() {
-    return extension_function("track_write");
+    static Oid extension = InvalidOid;
+    static Oid function = InvalidOid;
+    if (!OidIsValid(function) || extension != extension_oid()) {
+        function = extension_function("track_write");
+        extension = extension_oid();
+    }
+    return function;
 }
 
 void for_each_trigger(Oid relation, Oid function, FunctionRef<void(HeapTuple)> visit) {
@@ -46,7 +52,7 @@ Oid tree_in(const char *argument) {
 
 void create_tracking_trigger(Oid relation, Oid tree, bool for_each_row, int16 events) {
     CreateTrigStmt *statement = makeNode(CreateTrigStmt);
-    statement->trigname = pstrdup(name_prefix.data());
+    statement->trigname = pstrdup(trigger_name);
     statement->args = list_of(makeString(psprintf("%u", tree)));
     statement->row = for_each_row;
     statement->timing = for_each_row ? TRIGGER_TYPE_AFTER : TRIGGER_TYPE_BEFORE;
@@ -117,8 +123,7 @@ Oid tracked_tree(Relation relation) {
     const TriggerDesc *triggers = relation->trigdesc;
     for (int i = 0; triggers != nullptr && i < triggers->numtriggers; i++) {
         const Trigger &trigger = triggers->triggers[i];
-        if (trigger.tgisinternal &&
-            strncmp(trigger.tgname, name_prefix.data(), name_prefix.size()) == 0)
+        if (trigger.tgisinternal && trigger.tgnargs == 1 && trigger.tgfoid == tracking_function())
             return tree_in(trigger.tgargs[0]);
     }
     return InvalidOid;

@@ -7,7 +7,6 @@ extern "C" {
 #include "access/relation.h"
 #include "rewrite/rewriteHandler.h"
 #include "storage/lockdefs.h"
-#include "utils/partcache.h"
 #include "utils/rel.h"
 }
 
@@ -52,11 +51,6 @@ ColumnMask columns_read(const Leaf &leaf, const ViewInputs &inputs) {
                                 get_attname(leaf.table, static_cast<AttrNumber>(column), false));
         columns |= with_sources(relation, column);
     }
-    // An update of a partition key moves the row.
-    any_var(RelationGetPartitionQual(relation), [&](const Var *var) {
-        columns |= with_sources(relation, var->varattno);
-        return false;
-    });
     relation_close(relation, NoLock);
     return columns;
 }

@@ -46,7 +46,7 @@ void track_tables(Oid view, const ViewInputs &inputs, Patience patience) {
                 NOTICE,
                 errmsg("materialized view \"%s\" will not answer queries until its next refresh",
                        get_rel_name(view)),
-                errdetail("An open transaction is writing to %s, so tracking could not start.",
+                errdetail("Tracking could not start, since an open transaction has locked %s.",
                           qualified_name(busy)));
 }
 
@@ -161,6 +161,8 @@ void Refresh::settle(Patience patience, bool may_relist) {
     if (after.refusal || before_.refusal) {
         record_.fill = Fill::None;
         after.tables.clear();
+    } else if (is_under_row_security(after)) {
+        record_.fill = Fill::RowSecurity;
     }
     track_tables(view, after, patience);
     AcceptInvalidationMessages();

@@ -18,17 +18,39 @@ namespace {
 
 constexpr LOCKMODE trigger_lock = ShareRowExclusiveLock;
 
-// A session's lock outlives the subtransaction that catches the timeout.
+void set_milliseconds(const char *setting, int value) {
+    set_config_option(setting, psprintf("%d", value), PGC_SUSET, PGC_S_SESSION, GUC_ACTION_LOCAL,
+                      true, 0, false);
+}
+
+// Leaves the clean-up after a deadlock to the end of the subtransaction.
+bool lock_unless_deadlocked(LockRelId *id) {
+    volatile bool locked = true;
+    PG_TRY();
+    { LockRelationIdForSession(id, trigger_lock); }
+    PG_CATCH();
+    {
+        if (geterrcode() != ERRCODE_T_R_DEADLOCK_DETECTED)
+            PG_RE_THROW();
+        FlushErrorState();
+        locked = false;
+    }
+    PG_END_TRY();
+    return locked;
+}
+
+// A session's lock outlives the subtransaction that catches the timeout. Looking for a deadlock
+// early makes us its victim, and sends autovacuum away in time.
 bool lock_briefly(Oid relation) {
     int limit = Max(DeadlockTimeout / 2, 1);
     LockRelId id = {relation, MyDatabaseId};
-    const ErrorData *timeout = run_and_roll_back([&] {
-        set_config_option("lock_timeout",
-                          psprintf("%d", LockTimeout > 0 ? Min(LockTimeout, limit) : limit),
-                          PGC_USERSET, PGC_S_SESSION, GUC_ACTION_LOCAL, true, 0, false);
-        LockRelationIdForSession(&id, trigger_lock);
+    bool locked = false;
+    run_and_roll_back([&] {
+        set_milliseconds("lock_timeout", LockTimeout > 0 ? Min(LockTimeout, limit) : limit);
+        set_milliseconds("deadlock_timeout", Max(limit / 20, 1));
+        locked = lock_unless_deadlocked(&id);
     });
-    if (timeout != nullptr)
+    if (!locked)
         return false;
     LockRelationOid(relation, trigger_lock);
     UnlockRelationIdForSession(&id, trigger_lock);

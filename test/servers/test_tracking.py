@@ -42,15 +42,17 @@ class TrackingTest(unittest.TestCase):
         with closing(cluster.connect(dbname=dbname)) as connection, connection.cursor() as cursor:
             cursor.execute("LOAD 'mvrewrite'; EXPLAIN (ANALYZE, COSTS off) " + query)
             plan = "\n".join(line for line, in cursor if "never executed" not in line)
-            self.assertEqual([name for name in ("sums", "total") if f" on {name} " in plan], [view] if view else [], plan)
+            scanned = [name for name in ("sums", "total") if f" on {name} " in plan]
+            self.assertEqual(scanned, [view] if view else [], plan)
             cursor.execute(query)
             got = cursor.fetchall()
             cursor.execute("SET mvrewrite.enabled = off; " + query)
             self.assertEqual(got, cursor.fetchall())
 
     def check_options(self, cluster, dbname="postgres"):
+        listing = "SELECT view, readiness, live, refresh_every FROM mvrewrite.views ORDER BY view::text"
         self.assertEqual(
-            cluster.psql("SELECT view, readiness, live, refresh_every FROM mvrewrite.views ORDER BY view::text", dbname),
+            cluster.psql(listing, dbname),
             "late|Ready|f|1 year\nlively|Ready|t|\nsums|Ready|f|\ntotal|Ready|f|\nunused|NotReady|f|")
         cluster.psql("DELETE FROM t WHERE id = 1; DELETE FROM busy WHERE id = 1", dbname)
         self.check(cluster, "t", None, dbname)
@@ -152,9 +154,10 @@ class TrackingTest(unittest.TestCase):
             old.stop()
             new.stop()
             programs = upgrade_programs(new)
-            done = subprocess.run([programs / "pg_upgrade", "--no-sync", "-U", "postgres", "-b", programs, "-B", programs,
-                                   "-d", old.data, "-D", new.data, "--socketdir", new.home],
-                                  cwd=new.home, env=new.environment(), capture_output=True, text=True, **scratch.AS_OWNER)
+            command = [programs / "pg_upgrade", "--no-sync", "-U", "postgres", "-b", programs, "-B", programs,
+                       "-d", old.data, "-D", new.data, "--socketdir", new.home]
+            done = subprocess.run(command, cwd=new.home, env=new.environment(), capture_output=True, text=True,
+                                  **scratch.AS_OWNER)
             self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
             new.start()
             new.psql("DELETE FROM t WHERE id = 2")  # the triggers were left behind
@@ -173,7 +176,8 @@ class TrackingTest(unittest.TestCase):
                     ("WITH later AS (DELETE FROM p1 WHERE id = 1) SELECT 1", "p", "total"),
                     ("REFRESH MATERIALIZED VIEW CONCURRENTLY sums", "t", "sums"),
                     ("CREATE TABLE top (LIKE t) PARTITION BY RANGE (id); ALTER TABLE top ATTACH PARTITION t DEFAULT;\n"
-                     "\\connect\nDELETE FROM top WHERE id = 1;\n\\connect\nALTER TABLE top DETACH PARTITION t", "t", "sums")]:
+                     "\\connect\nDELETE FROM top WHERE id = 1;\n\\connect\nALTER TABLE top DETACH PARTITION t",
+                     "t", "sums")]:
                 with self.subTest(script):
                     self.check(cluster, table, view)
                     cluster.psql(script)

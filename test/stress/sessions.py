@@ -22,7 +22,7 @@ OPTIONS = "-c enable_indexscan=off -c enable_bitmapscan=off -c application_name=
 # What concurrent DDL does to the sessions that name views and partitions, on any server.
 DDL_ERRORS = {codes.UNDEFINED_TABLE, codes.OBJECT_NOT_IN_PREREQUISITE_STATE, codes.FEATURE_NOT_SUPPORTED,
               codes.WRONG_OBJECT_TYPE, codes.SERIALIZATION_FAILURE, codes.DEADLOCK_DETECTED, codes.UNIQUE_VIOLATION}
-TOLERATED = {
+TOLERATED: dict[str, set[str]] = {
     "reader": set(), "monitor": set(),
     "standby": {codes.SERIALIZATION_FAILURE, codes.DEADLOCK_DETECTED},  # conflicts with recovery
     "writer": {codes.SERIALIZATION_FAILURE},

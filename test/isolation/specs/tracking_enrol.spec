@@ -16,6 +16,7 @@ step hold_fill { DO 'BEGIN PERFORM pg_advisory_lock(1); END'; }
 step free_fill { DO 'BEGIN PERFORM pg_advisory_unlock(1); END'; }
 step w_begin { BEGIN; }
 step w_write { UPDATE t SET a = a + 100 WHERE id = 1; }
+step w_read { SELECT count(*) FROM of_a; }
 step w_commit { COMMIT; }
 step attach { ALTER TABLE t ATTACH PARTITION t2 FOR VALUES FROM (10) TO (20); }
 step replace { CREATE OR REPLACE FUNCTION slow(int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT -$1'; }
@@ -23,6 +24,8 @@ step replace { CREATE OR REPLACE FUNCTION slow(int) RETURNS int IMMUTABLE LANGUA
 session owner
 setup { SET deadlock_timeout = '10min'; }
 step impatient { SET deadlock_timeout = '20ms'; }
+step unhurried { SET deadlock_timeout = '4s'; }
+step damage { ALTER TABLE t1 DISABLE TRIGGER ALL; }
 step of_b { CREATE MATERIALIZED VIEW of_b AS SELECT sum(b) FROM t; }
 step create { CREATE MATERIALIZED VIEW of_a AS SELECT sum(slow(a)) FROM t; }
 step refresh { REFRESH MATERIALIZED VIEW of_a; }
@@ -35,6 +38,8 @@ permutation hold_fill create free_fill check
 # The triggers wait for an open writer, but not for long.
 permutation w_begin w_write create w_commit check
 permutation impatient w_begin w_write create(*) check w_commit check refresh check
+# A writer that waits for the view while its refresh wants to repair the triggers is no deadlock.
+permutation unhurried create damage hold_fill refresh w_begin w_write free_fill w_read(refresh) w_commit check
 # Where they exist nobody waits, though the open write changed no column that a view read then.
 permutation of_b w_begin w_write create check w_commit check
 # The table or the function changes during the fill.
