@@ -1,0 +1,96 @@
+"""Live views on a standby, after a crash, under logical replication and under concurrent writers."""
+
+import threading
+import unittest
+
+from harness import Cluster
+
+SETTINGS = {"mvrewrite.cost_function": "prefer_views", "wal_level": "logical"}
+TABLE = "CREATE TABLE sale (id serial PRIMARY KEY, shop int, qty int NOT NULL);"
+VIEW = """
+CREATE MATERIALIZED VIEW by_shop AS SELECT shop, count(*) n, sum(qty) qty FROM sale GROUP BY 1;
+SELECT mvrewrite.enable('by_shop', live => true);
+"""
+WRITES = """
+INSERT INTO sale (shop, qty) SELECT nullif(i % 4, 0), i FROM generate_series(1, 50) i;
+UPDATE sale SET qty = qty + 1, shop = 7 WHERE id % 5 = 0;
+DELETE FROM sale WHERE id % 7 = 0;
+"""
+QUERY = "SELECT shop, count(*), sum(qty) FROM sale GROUP BY 1 ORDER BY 1"
+
+
+class Live(unittest.TestCase):
+    def setUp(self):
+        self.primary = self.enterContext(Cluster(SETTINGS))
+        self.primary.psql(TABLE + VIEW + WRITES)
+
+    def assert_served(self, cluster, dbname="postgres"):
+        self.assertRegex(cluster.psql(f"EXPLAIN {QUERY}", dbname), "on by_shop")
+        self.assertEqual(cluster.query(QUERY, dbname), cluster.query(f"SET mvrewrite.enabled = off; {QUERY}", dbname))
+
+    def fold(self, cluster, dbname="postgres"):
+        self.assertRegex(cluster.value("SELECT mvrewrite.refresh('by_shop')", dbname), "^folded")
+
+    def test_standby_and_promotion(self):
+        with self.primary.standby() as standby:
+            for step in (WRITES, "SELECT mvrewrite.refresh('by_shop');", WRITES):
+                self.primary.psql(step)
+                standby.catch_up(self.primary)
+                self.assert_served(standby)
+            standby.query("SELECT pg_promote()")
+            standby.psql(WRITES)
+            self.assert_served(standby)
+            self.fold(standby)
+            self.assert_served(standby)
+
+    def test_crash_in_the_middle_of_a_fold_and_a_write(self):
+        folder, writer = self.primary.connect(), self.primary.connect()
+        folder.cursor().execute("BEGIN; SELECT mvrewrite.refresh('by_shop')")
+        self.primary.psql(WRITES)
+        writer.cursor().execute(f"BEGIN; {WRITES}")
+        self.primary.query("CHECKPOINT")
+        self.primary.kill()
+        self.primary.start()
+        self.assert_served(self.primary)
+        self.fold(self.primary)
+        self.assert_served(self.primary)
+
+    def test_logical_apply_and_its_first_copy(self):
+        self.primary.psql("""
+            CREATE DATABASE copy;
+            CREATE PUBLICATION everything FOR ALL TABLES;
+            SELECT pg_create_logical_replication_slot('everything', 'pgoutput');""")
+        self.primary.psql(f"""
+            CREATE EXTENSION mvrewrite; {TABLE} {VIEW}
+            CREATE SUBSCRIPTION everything CONNECTION '{self.primary.conninfo()}' PUBLICATION everything
+            WITH (create_slot = false);""", "copy")
+        self.primary.wait_for("SELECT srsubstate = 'r' FROM pg_subscription_rel", "copy")
+        self.primary.psql(WRITES)
+        total = self.primary.value("SELECT sum(qty) FROM sale")
+        self.primary.wait_for(f"SET mvrewrite.enabled = off; SELECT sum(qty) = {total} FROM sale", "copy")
+        self.assert_served(self.primary, "copy")
+        self.fold(self.primary, "copy")
+
+    def test_recovery_from_the_cap_under_steady_writes(self):
+        self.primary.psql("SET mvrewrite.max_pending_rows = 1;" + WRITES)
+        self.assertEqual(self.primary.value("SELECT readiness FROM mvrewrite.views"), "NotReady")
+        done = threading.Event()
+
+        def write():
+            cursor = self.primary.connect().cursor()
+            while not done.is_set():
+                cursor.execute("BEGIN; INSERT INTO sale (shop, qty) VALUES (1, 1); SELECT pg_sleep(0.005); COMMIT")
+
+        writers = [threading.Thread(target=write) for _ in range(3)]
+        for writer in writers:
+            writer.start()
+        try:
+            self.primary.wait_for("SELECT count(*) > 10 FROM sale WHERE qty = 1")
+            self.assertEqual(self.primary.value("SELECT mvrewrite.refresh('by_shop')"), "refreshed in full")
+            for _ in range(20):
+                self.assertRegex(self.primary.value("SELECT mvrewrite.refresh('by_shop')"), "^folded|^nothing")
+        finally:
+            done.set()
+            for writer in writers:
+                writer.join()
+        self.assert_served(self.primary)
