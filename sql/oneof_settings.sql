@@ -99,5 +99,8 @@ ALTER TABLE plain ALTER a DROP NOT NULL;
 INSERT INTO plain VALUES (NULL);
 SELECT count(*) FROM test.scanned('EXECUTE nulls');
 
+-- PL/pgSQL evaluates an expression without the executor.
+DO $$ DECLARE x int := 1; BEGIN x := coalesce(2, x); RAISE NOTICE '%', x; END $$;
+
 SET client_min_messages = warning;
 DROP SCHEMA settings CASCADE;

@@ -18,8 +18,9 @@ namespace mvrewrite {
 namespace {
 
 // The time that planning takes, as a number of operator evaluations.
-constexpr double operators_per_join = 8000;
+constexpr double operators_per_join = 4000;
 constexpr double operators_per_partition = 1200;
+constexpr int max_joined_tables = 8; // the default join_collapse_limit
 // A search for views takes as long as fetching this many rows.
 constexpr double rows_per_search = 200;
 
@@ -77,7 +78,11 @@ double yield_of(const Scan *scan, double stored_rows) {
         return 1;
     if (IsA(scan, SeqScan))
         return std::min(plan.plan_rows / stored_rows, 1.0);
-    return IsA(scan, BitmapHeapScan) ? plan.plan_rows / plan.lefttree->plan_rows : 0;
+    if (IsA(scan, BitmapHeapScan))
+        return plan.plan_rows / plan.lefttree->plan_rows;
+    // An index scan does not say how many it fetches, but its cost sets a limit.
+    Cost per_row = cpu_tuple_cost + cpu_index_tuple_cost + 2 * cpu_operator_cost;
+    return std::min(plan.plan_rows * per_row / plan.total_cost, 1.0);
 }
 
 // Must the base see every row that the plan's scan stands for?
@@ -135,11 +140,13 @@ void BaseFloor::add_level(const Query *level, bool is_top) {
     });
 
     Cost before = reading_;
+    int tables_before = tables_;
     for (int index = 1; const auto *rte : each<RangeTblEntry>(level->rtable)) {
         if (rte->rtekind == RTE_RELATION && rte->relkind != RELKIND_VIEW && rte->inFromCl)
             add_table(rte->relid, steering[index]);
         index++;
     }
+    joins_ += std::exp2(std::clamp(tables_ - tables_before, 1, max_joined_tables) - 1) - 1;
     if (!is_top && !is_grouped(level) && level->limitCount != nullptr)
         reading_ = before;
 }
@@ -168,8 +175,9 @@ void BaseFloor::add_table(Oid table, const Bitmapset *steering_columns) {
 Cost BaseFloor::cost(bool reused) const {
     double operators = partitions_ * operators_per_partition;
     if (!reused)
-        operators += (tables_ - (prunable_partitions_ > 0 ? 0 : 1)) * operators_per_join;
-    return reading_ + std::max(operators, 0.0) * cpu_operator_cost;
+        operators += (std::max(joins_, tables_ - 1.0) + (prunable_partitions_ > 0 ? 2 : 0)) *
+                     operators_per_join;
+    return reading_ + operators * cpu_operator_cost;
 }
 
 // Each row that a view's scan returns stands for rows that the base has to fetch and join. So the
@@ -179,7 +187,7 @@ Cost BaseFloor::cost_given(const ScanProfile &view, bool reused) const {
         return cost(reused);
     double unpruned = prunable_partitions_ * std::pow(view.selectivity, 1.0 / pruning_columns_);
     Cost planning = unpruned * operators_per_partition * cpu_operator_cost;
-    double advantage = std::min(largest_table_rows_ / view.stored_rows / 2, 1.25 * tables_);
+    double advantage = std::min(largest_table_rows_ / view.stored_rows / 2, 1.25) * tables_;
     return cost(reused) + planning + std::max(view.useful_cost * advantage - reading_, 0.0);
 }
 

@@ -38,6 +38,7 @@ private:
     void add_table(Oid table, const Bitmapset *steering_columns);
 
     int tables_ = 0;
+    double joins_ = 0; // that the planner will try
     double largest_table_rows_ = 0;
     Cost reading_ = 0;               // what no index or pruning can spare
     double partitions_ = 0;          // that cannot be pruned

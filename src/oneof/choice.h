@@ -6,6 +6,7 @@
 #include "oneof/base_floor.h"
 #include "oneof/invalidations.h"
 #include "oneof/original.h"
+#include "oneof/run.h"
 #include "pg/memory.h"
 
 extern "C" {
@@ -32,7 +33,7 @@ public:
     // copied unless that is the owner's. An open cursor may still be using the old value.
     void replace(void *owner, T *value) {
         if (memory_ != nullptr)
-            MemoryContextSetParent(std::exchange(memory_, nullptr), TopTransactionContext);
+            MemoryContextSetParent(std::exchange(memory_, nullptr), outlasting_all_runs());
         value_ = nullptr;
         MemoryContext home = GetMemoryChunkContext(owner);
         if (value != nullptr && home != CurrentMemoryContext) {
@@ -83,7 +84,7 @@ struct Offer {
     Permissions permissions; // what every branch has the executor check
 
     List *relations = NIL;     // it is outdated when one of these changes
-    List *tables = NIL;        // those of them whose constraints it may have assumed
+    List *tables = NIL;        // those whose constraints it may have assumed
     List *left_out = NIL;      // views that may become usable without an invalidation
     bool views_allowed = true; // as of OfferRequest
     bool every_view = false;   // it was searched for with Breadth::Every

@@ -134,11 +134,9 @@ bool Contender::pass_gate() {
 }
 
 bool Contender::pass_guards() {
-    const Choice &choice = contest_.choice;
     const List *guards = branch_.guards;
     // A generic plan has no values to look at until it is run.
-    if (contest_.gate.moment() == Moment::Planning && choice.original.has_parameters &&
-        !choice.custom)
+    if (contest_.choice.original.has_parameters && contest_.params == nullptr)
         guards = filtered<List>(guards, needs_no_parameter);
     if (guards == NIL)
         return true;

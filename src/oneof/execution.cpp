@@ -1,6 +1,7 @@
 #include "oneof/execution.h"
 
 #include "oneof/chooser.h"
+#include "oneof/run.h"
 #include "oneof/scan.h"
 #include "oneof/surroundings.h"
 #include "pg/plan_tree.h"
@@ -8,8 +9,6 @@
 
 extern "C" {
 #include "executor/executor.h"
-#include "lib/ilist.h"
-#include "portability/instr_time.h"
 #include "storage/lmgr.h"
 #include "utils/inval.h"
 #include "utils/plancache.h"
@@ -19,44 +18,7 @@ extern "C" {
 namespace mvrewrite {
 namespace {
 
-// An execution of a carrier. It lives in a context of its own, which an error deletes with its
-// parent, as it does the executor's.
-struct Run {
-    dlist_node link;
-    MemoryContext memory;
-    MemoryContextCallback on_reset;
-    QueryDesc *query;
-    PlannedStmt *carrier;
-    const List *views;   // locked
-    const List *indexes; // locked
-    bool is_miss;
-    instr_time started_at;
-};
-
-dlist_head runs = DLIST_STATIC_INIT(runs);
 MissObserver miss_observer;
-
-Run *begin_run(QueryDesc *query) {
-    // NOLINTNEXTLINE(bugprone-implicit-widening-of-multiplication-result)
-    MemoryContext memory =
-        AllocSetContextCreate(CurrentMemoryContext, "OneOf", ALLOCSET_DEFAULT_SIZES);
-    auto *run = static_cast<Run *>(MemoryContextAllocZero(memory, sizeof(Run)));
-    run->memory = memory;
-    run->query = query;
-    run->carrier = query->plannedstmt;
-    run->on_reset.func = [](void *link) { dlist_delete(static_cast<dlist_node *>(link)); };
-    run->on_reset.arg = &run->link;
-    dlist_push_head(&runs, &run->link);
-    MemoryContextRegisterResetCallback(memory, &run->on_reset);
-    return run;
-}
-
-Run *run_of(const QueryDesc *query) {
-    for (dlist_node *link = runs.head.next; link != &runs.head; link = link->next)
-        if (auto *run = reinterpret_cast<Run *>(link); run->query == query)
-            return run;
-    return nullptr;
-}
 
 // The plan cache settled on a generic plan by the view's cost. Whether the base should be generic
 // too is then decided here, by the cache's own rule.

@@ -1,5 +1,6 @@
 #include "oneof/offer.h"
 
+#include "catalog/definition.h"
 #include "config/settings.h"
 #include "knowledge/simplify.h"
 #include "pg/normal_form.h"
@@ -33,6 +34,7 @@ void adopt_plugin_base(Offer &offer, Query *query) {
     for_each_level(planner_form, [&](Query *level) { offer.permissions.add_level(level); });
 }
 
+// The separator sorts before anything in a name.
 List *branches_by_name(const Vector<Alternative> &alternatives) {
     Vector<std::pair<std::string_view, std::size_t>> order;
     for (std::size_t i = 0; i < alternatives.size(); i++) {
@@ -89,9 +91,23 @@ void search_views(Offer &offer, const Original &original, ViewGate &gate,
         *request.search = search;
 }
 
-bool is_table(Oid relation) {
-    char kind = get_rel_relkind(relation);
-    return kind == RELKIND_RELATION || kind == RELKIND_PARTITIONED_TABLE;
+void add_tables(List *&tables, const List *range_table) {
+    for (const auto *rte : each<RangeTblEntry>(range_table))
+        if (rte->rtekind == RTE_RELATION &&
+            (rte->relkind == RELKIND_RELATION || rte->relkind == RELKIND_PARTITIONED_TABLE))
+            tables = list_append_unique_oid(tables, rte->relid);
+}
+
+// Those that the statement and its views name. A partition has its parent's constraints.
+List *tables_behind(const Offer &offer) {
+    List *tables = NIL;
+    add_tables(tables, offer.permissions.relations);
+    for (const auto *branch : each<Branch>(offer.branches))
+        for (Oid view : each_oid(branch->views))
+            if (const Definition *definition = definition_of(view))
+                for_each_level(definition->query,
+                               [&](Query *level) { add_tables(tables, level->rtable); });
+    return tables;
 }
 
 } // namespace
@@ -109,12 +125,12 @@ Offer *make_offer(const Original &original, ViewGate &gate, const OfferRequest &
 
     for (const auto *rte : each<RangeTblEntry>(offer->permissions.relations))
         offer->relations = lappend_oid(offer->relations, rte->relid);
-    list_sort(offer->relations, list_oid_cmp);
-    list_deduplicate_oid(offer->relations);
+    if (offer->every_view) { // each view has brought all its tables
+        list_sort(offer->relations, list_oid_cmp);
+        list_deduplicate_oid(offer->relations);
+    }
     if (offer->branches != NIL || offer->amended != nullptr)
-        for (Oid relation : each_oid(offer->relations))
-            if (is_table(relation))
-                offer->tables = lappend_oid(offer->tables, relation);
+        offer->tables = tables_behind(*offer);
     return offer;
 }
 

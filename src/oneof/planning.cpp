@@ -79,6 +79,9 @@ bool serves_current_of(const PlannedStmt *base) {
 
 // Is there anything to decide, or to report, at executor start?
 bool needs_carrier(const Choice &choice) {
+    // PL/pgSQL takes the plan of a plain expression apart.
+    if (choice.original.permissions.relations == NIL)
+        return false;
     if (!choice.offer)
         return !choice.custom; // it may be run often enough for a search to pay
     const Offer &offer = *choice.offer.get();
