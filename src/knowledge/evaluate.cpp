@@ -11,6 +11,9 @@ extern "C" {
 namespace mvrewrite {
 namespace {
 
+// Callers ask about each node of a nest in turn, which must not take quadratic time.
+constexpr int max_depth = 32;
+
 // Does the conversion keep NULL as NULL, and values as values? A user's input function may not.
 bool is_built_in_conversion(const CoerceViaIO *conversion) {
     return conversion->resulttype < FirstGenbkiObjectId;
@@ -36,7 +39,11 @@ Knowledge Facts::evaluate(const Node *expression) const {
     expression = unlabelled(expression);
     if (const auto *constant = as<Const>(expression))
         return knowledge_of(constant);
+    if (depth_ == max_depth)
+        return Knowledge::top();
+    depth_++;
     Knowledge computed = evaluate_node(expression);
+    depth_--;
     // That a filter passes no error does not make the query empty: it makes it fail.
     return computed.is_error() ? computed : meet(computed, pinned(expression));
 }

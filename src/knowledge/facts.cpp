@@ -115,8 +115,10 @@ bool Facts::has_no_rows() const {
         return source.presence == Presence::Always && source.columns != nullptr &&
                !source.columns->empty() && source.columns->front().is_bottom();
     };
-    return any_of(sources_, is_empty) ||
-           any_of(unchecked_, [&](const Node *conjunct) { return !truth(conjunct).yes; });
+    auto fails = [&](const Node *conjunct) { return !truth(conjunct).yes; };
+    if (!has_no_rows_)
+        has_no_rows_ = any_of(sources_, is_empty) || any_of(unchecked_, fails);
+    return *has_no_rows_;
 }
 
 const Facts::Source *Facts::source_of(const Var *column) const {
@@ -174,6 +176,7 @@ Knowledge Facts::of_column(const Var *column) const {
 void Facts::digest() const {
     if (digested_)
         return;
+    has_no_rows_.reset();
     pins_.clear();
     unchecked_.clear();
     for (const Node *condition : conditions_)

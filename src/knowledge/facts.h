@@ -104,8 +104,11 @@ private:
     List *window_clauses_ = NIL;
     bool groups_have_rows_ = false;
 
+    mutable int depth_ = 0; // of evaluate()
+
     // Derived from the above by digest().
     mutable bool digested_ = true;
+    mutable std::optional<bool> has_no_rows_;
     mutable SmallVector<Pin, 16> pins_;
     mutable SmallVector<const Node *, 8> unchecked_; // the conjuncts that might contradict the pins
 };

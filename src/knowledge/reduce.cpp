@@ -73,8 +73,11 @@ public:
         node = reduce_operands(node);
         if (rows_ == nullptr)
             return node;
-        if (auto *test = as<NullTest>(node); test != nullptr && !test->argisrow)
-            return is_idle(as_node(test->arg)) ? literal(node, rows_->of(node)) : node;
+        if (auto *test = as<NullTest>(node); test != nullptr && !test->argisrow) {
+            Knowledge outcome = rows_->of(node);
+            return outcome.is_known() && is_idle(as_node(test->arg)) ? literal(node, outcome)
+                                                                     : node;
+        }
         if (auto *choice = as<CoalesceExpr>(node))
             return reduce_coalesce(choice);
         if (auto *call = as<WindowFunc>(node))

@@ -24,43 +24,39 @@ bool feeds_grouping_sets(const Level *level) {
     return level != nullptr;
 }
 
-bool is_key(const Query *query, const TargetEntry *output) {
-    return output->ressortgroupref != 0 &&
-           get_sortgroupref_clause_noerr(output->ressortgroupref, query->groupClause) != nullptr;
-}
+// Which GROUP BY keys the other outputs and HAVING need: those that they read, and those of a table
+// whose other columns they read on the strength of its primary key.
+class KeyReaders {
+public:
+    KeyReaders(const List *keys, const List *readers) : keys_(keys) { note(as_node(readers)); }
 
-// Does another output, or HAVING, read the key, or a column that the key may determine?
-bool others_depend_on(const Query *query, const TargetEntry *key) {
-    Bitmapset *tables = nullptr;
-    any_var(key->expr, [&](Var *column) {
-        tables = bms_add_member(tables, static_cast<int>(column->varno));
-        return false;
-    });
-    List *other_keys = NIL;
-    for (auto *output : each<TargetEntry>(query->targetList))
-        if (is_key(query, output) && !equal(output->expr, key->expr))
-            other_keys = lappend(other_keys, output->expr);
+    bool need(Node *key) const {
+        return list_member(read_keys_, key) || any_var(key, [&](Var *column) {
+                   return bms_is_member(static_cast<int>(column->varno), tables_);
+               });
+    }
 
-    struct Reads {
-        const Bitmapset *tables;
-        const List *other_keys;
-        bool operator()(Node *node) const {
-            if (list_member(other_keys, node))
-                return false;
-            if (const auto *call = as<Aggref>(node))
-                return walk_children(call->aggdirectargs, *this);
-            if (!is<Var>(node) && !is<SubLink>(node))
-                return walk_children(node, *this);
-            return any_var(node, [&](Var *column) {
-                return bms_is_member(static_cast<int>(column->varno), tables);
-            });
+private:
+    bool note(Node *node) {
+        auto note_child = [&](Node *child) { return note(child); };
+        if (list_member(keys_, node)) {
+            read_keys_ = lappend(read_keys_, node);
+            return false;
         }
-    } reads{tables, other_keys};
-    return (query->havingQual != nullptr && reads(query->havingQual)) ||
-           any_of(each<TargetEntry>(query->targetList), [&](const TargetEntry *output) {
-               return !is_key(query, output) && reads(as_node(output->expr));
-           });
-}
+        if (const auto *call = as<Aggref>(node))
+            return walk_children(call->aggdirectargs, note_child);
+        if (!is<Var>(node) && !is<SubLink>(node))
+            return walk_children(node, note_child);
+        return any_var(node, [&](Var *column) {
+            tables_ = bms_add_member(tables_, static_cast<int>(column->varno));
+            return false;
+        });
+    }
+
+    const List *keys_;
+    List *read_keys_ = NIL;
+    Bitmapset *tables_ = nullptr;
+};
 
 // The output's value, if it is computed from known columns alone. A filter's constants replace
 // nothing smaller: sum(price * rate) must go on matching a view's, whichever rate is asked for.
@@ -140,24 +136,44 @@ private:
         Reduction facts{feeds_grouping_sets(&level) ? nullptr : &rows, &level.rows};
         if (may_reduce(query->havingQual, level.rows))
             replace_filter(query->havingQual, reduce_filter(query->havingQual, facts));
-        for (bool keys : {false, true})
-            for (auto *output : each<TargetEntry>(query->targetList))
-                if (is_key(query, output) == keys)
-                    simplify_output(level, output, facts);
-    }
-
-    void simplify_output(const Level &level, TargetEntry *output, const Reduction &facts) {
-        Node *original = as_node(output->expr);
-        Node *reduced = may_reduce(original, level.rows) ? reduce(original, facts) : original;
-        if (level.parent == nullptr && facts.rows != nullptr)
-            reduced = literal_output(reduced, *facts.rows);
-        if (reduced == original)
-            return;
 
         // The planner would carry a subquery's constant into its parent's 1 / x.
-        bool must_vary = level.parent != nullptr ||
-                         (is_key(level.query, output) && others_depend_on(level.query, output));
-        if (must_vary && !varies(reduced))
+        bool is_nested = level.parent != nullptr;
+        List *keys = NIL;
+        List *readers = list_of(query->havingQual);
+        for (auto *output : each<TargetEntry>(query->targetList)) {
+            if (get_sortgroupref_clause_noerr(output->ressortgroupref, query->groupClause)) {
+                keys = lappend(keys, output);
+                continue;
+            }
+            replace_output(level, output, simplified(level, output, facts), is_nested);
+            readers = lappend(readers, output->expr);
+        }
+
+        std::optional<KeyReaders> others;
+        for (auto *key : each<TargetEntry>(keys)) {
+            Node *reduced = simplified(level, key, facts);
+            if (reduced == as_node(key->expr))
+                continue;
+            if (!others)
+                others.emplace(mapped<TargetEntry>(keys, [](auto *entry) { return entry->expr; }),
+                               readers);
+            replace_output(level, key, reduced, is_nested || others->need(as_node(key->expr)));
+        }
+    }
+
+    static Node *simplified(const Level &level, const TargetEntry *output, const Reduction &facts) {
+        Node *expression = as_node(output->expr);
+        if (may_reduce(expression, level.rows))
+            expression = reduce(expression, facts);
+        return level.parent == nullptr && facts.rows != nullptr
+                   ? literal_output(expression, *facts.rows)
+                   : expression;
+    }
+
+    void replace_output(const Level &level, TargetEntry *output, Node *reduced, bool must_vary) {
+        Node *original = as_node(output->expr);
+        if (reduced == original || (must_vary && !varies(reduced)))
             return;
         auto is_outer = [](Node *node) { return is<Var>(node) && as<Var>(node)->varlevelsup > 0; };
         if (contain_volatile_functions(original) ||
