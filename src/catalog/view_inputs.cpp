@@ -71,7 +71,7 @@ List *virtual_columns(const Vector<NamedTable> &tables) {
 
 Reason explain_unrepeatable(Node *node) {
     const char *what = "reads a value";
-    const char *fix = nullptr;
+    const char *fix = "move that part of the view into the queries";
     if (is<Var>(node)) {
         what = "reads a system column";
     } else if (is<Query>(node)) {

@@ -54,6 +54,7 @@ std::optional<Member> add_member(Family &family, Oid relation) {
     if (!row)
         return std::nullopt;
     Member member = {.relation = relation,
+                     .parent = InvalidOid,
                      .tree = row->reltype,
                      .kind = row->relkind,
                      .depth = 0,
@@ -70,8 +71,10 @@ std::optional<Member> add_member(Family &family, Oid relation) {
         auto parent = add_member(family, link.parent);
         if (!parent)
             continue;
-        if (member.ancestry == 0)
+        if (!OidIsValid(member.parent)) {
+            member.parent = link.parent;
             member.tree = parent->tree;
+        }
         uint64 step = hash_combine64(murmurhash32(link.parent), murmurhash32(link.xmin));
         member.ancestry = hash_combine64(member.ancestry + parent->ancestry, step) | 1;
         member.triggers = hash_combine64(member.triggers, parent->triggers);

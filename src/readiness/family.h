@@ -8,6 +8,7 @@ namespace mvrewrite {
 
 struct Member {
     Oid relation;
+    Oid parent; // the first, if it has several
     // Names the hierarchy, for the change log and the gates. It is the row type of the topmost
     // ancestor: an OID that belongs to no relation, and so can serve as a relation lock's tag.
     Oid tree;

@@ -22,6 +22,7 @@ constexpr ColumnMask column_bit(int attribute) {
 struct Leaf {
     Oid relation;
     Oid table; // the one that the view names: the relation itself or an ancestor
+    Oid parent;
     Oid tree;
     Oid filenode; // InvalidOid if it changed during the refresh
     uint64 ancestry;

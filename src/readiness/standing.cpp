@@ -71,7 +71,8 @@ bool Comparison::is_unchanged(const Member &member, const Leaf *recorded) {
     if (member.untrackable != nullptr)
         standing_.doubt = {
             "untrackable_relation",
-            psprintf("%s is %s, so its changes cannot all be tracked", name(), member.untrackable)};
+            psprintf("%s is %s, so its changes cannot all be tracked", name(), member.untrackable),
+            "keep the rows in a logged heap table, or set mvrewrite.trust_unknown"};
     else if (change == nullptr && (member.triggers == 0 || member.triggers != recorded->triggers))
         report(standing_.doubt, "tracking_interrupted",
                psprintf("writes to %s have not been tracked all the time since the view's last "

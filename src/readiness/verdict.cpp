@@ -147,8 +147,10 @@ Verdict assess_view(Oid view, Snapshot snapshot, int max_staleness,
 
 Verdict check_readiness(Oid view, Snapshot snapshot, int max_staleness) {
     if (IsolationIsSerializable())
-        return not_ready({"serializable", "reading a view would hide the conflicts that "
-                                          "SERIALIZABLE must detect"},
+        return not_ready({"serializable",
+                          "reading a view would hide the conflicts that "
+                          "SERIALIZABLE must detect",
+                          "use REPEATABLE READ if the transaction only reads"},
                          true);
     if (!IsMVCCSnapshot(snapshot) || IsParallelWorker())
         return not_ready({"unusual_snapshot", "the statement has no snapshot of its own"}, true);

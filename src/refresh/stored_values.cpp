@@ -5,7 +5,10 @@
 extern "C" {
 #include "access/table.h"
 #include "access/tableam.h"
+#include "access/xact.h"
+#include "catalog/indexing.h"
 #include "executor/tuptable.h"
+#include "storage/bufmgr.h"
 #include "utils/date.h"
 #include "utils/numeric.h"
 #include "utils/snapmgr.h"
@@ -45,14 +48,16 @@ void widen_range(TimeRange &range, Oid type, Datum value) {
         range = {Min(range.low, time), Max(range.high, time)};
 }
 
-void scan_view(RefreshRecord &record) {
+// Returns the number of rows.
+double scan_view(RefreshRecord &record) {
     Relation view = table_open(record.view, NoLock);
     Snapshot latest = RegisterSnapshot(GetLatestSnapshot());
     TableScanDesc scan = table_beginscan(view, latest, 0, nullptr);
     TupleTableSlot *row = table_slot_create(view, nullptr);
     MemoryContext scratch = AllocSetContextCreate(CurrentMemoryContext, "mvrewrite stored values",
                                                   ALLOCSET_DEFAULT_SIZES);
-    while (table_scan_getnextslot(scan, ForwardScanDirection, row)) {
+    double rows = 0;
+    for (; table_scan_getnextslot(scan, ForwardScanDirection, row); rows++) {
         CHECK_FOR_INTERRUPTS();
         in_context(scratch, [&] { include_row(record, row); });
         MemoryContextReset(scratch);
@@ -62,6 +67,29 @@ void scan_view(RefreshRecord &record) {
     table_endscan(scan);
     UnregisterSnapshot(latest);
     table_close(view, NoLock);
+    return rows;
+}
+
+// The planner takes a relation that was never analyzed for at least this many pages, which would
+// make a tiny view look dearer than a larger one.
+constexpr BlockNumber assumed_pages = 10;
+
+BlockNumber count_pages(Oid view) {
+    Relation opened = table_open(view, NoLock);
+    BlockNumber pages = RelationGetNumberOfBlocks(opened);
+    table_close(opened, NoLock);
+    return pages;
+}
+
+void store_size(Oid view, BlockNumber pages, double rows) {
+    Relation catalog = table_open(RelationRelationId, RowExclusiveLock);
+    HeapTuple tuple = SearchSysCacheCopy1(RELOID, ObjectIdGetDatum(view));
+    auto *form = reinterpret_cast<Form_pg_class>(GETSTRUCT(tuple));
+    form->relpages = static_cast<int32>(pages);
+    form->reltuples = static_cast<float4>(rows);
+    CatalogTupleUpdate(catalog, &tuple->t_self, tuple);
+    table_close(catalog, RowExclusiveLock);
+    CommandCounterIncrement();
 }
 
 } // namespace
@@ -74,7 +102,10 @@ void measure_stored_values(RefreshRecord &record) {
         has_numbers |= can_be_infinite(base_type(column.atttypid));
     });
     record.all_finite = true;
-    if (has_numbers || !record.time_ranges.empty())
+    BlockNumber pages = count_pages(record.view);
+    if (pages < assumed_pages && cached_row<FormData_pg_class>(RELOID, record.view)->reltuples < 0)
+        store_size(record.view, pages, scan_view(record));
+    else if (has_numbers || !record.time_ranges.empty())
         scan_view(record);
 }
 

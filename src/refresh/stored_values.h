@@ -10,7 +10,7 @@ extern "C" {
 
 namespace mvrewrite {
 
-// After a full refresh. Scans the view if it has such columns.
+// After a full refresh. Scans the view if it has such columns, or is tiny and lacks statistics.
 void measure_stored_values(RefreshRecord &record);
 
 // A fold starts from the last record's figures, and widens them by each row that it adds.

@@ -12,6 +12,7 @@ setup {
 teardown { DROP TABLE t CASCADE; DROP TABLE IF EXISTS t2; DROP FUNCTION slow; }
 
 session writer
+setup { SET deadlock_timeout = '10min'; }
 step hold_fill { DO 'BEGIN PERFORM pg_advisory_lock(1); END'; }
 step free_fill { DO 'BEGIN PERFORM pg_advisory_unlock(1); END'; }
 step w_begin { BEGIN; }
