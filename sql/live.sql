@@ -75,6 +75,16 @@ TRUNCATE sale;
 SELECT reads('SELECT count(*) FROM sale');
 SELECT mvrewrite.refresh('by_shop');
 
+-- The planner does not count on having to recompute a group.
+INSERT INTO sale SELECT i, i % 5, i FROM generate_series(1, 20000) i;
+ANALYZE sale;
+SELECT mvrewrite.refresh('by_shop');
+DELETE FROM sale WHERE id = 7;
+SET mvrewrite.cost_function = planner;
+SELECT reads('SELECT shop, max(qty) FROM sale GROUP BY 1');
+RESET mvrewrite.cost_function;
+DELETE FROM sale;
+
 -- A reader needs no right on the view, and SQL cannot get at the log.
 INSERT INTO sale VALUES (1, 1, 1, 1);
 CREATE ROLE regress_live_reader;

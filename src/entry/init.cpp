@@ -7,6 +7,7 @@
 #include "oneof/cost_functions.h"
 #include "pipeline/pipeline.h"
 #include "refresh/worker.h"
+#include "rewrite/source/seldom.h"
 #include "stats/shared_memory.h"
 
 #pragma GCC visibility push(default)
@@ -28,4 +29,5 @@ void _PG_init() { // NOLINT(bugprone-reserved-identifier)
     install_query_hooks();
     install_explain();
     install_worker();
+    install_seldom_costs();
 }

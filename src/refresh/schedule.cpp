@@ -43,9 +43,10 @@ struct Scheduled {
 
 int64 microseconds(const Interval &interval) {
     constexpr double century = 100.0 * DAYS_PER_YEAR * USECS_PER_DAY;
+    constexpr double shortest = 10'000; // each round starts a process
     double days = interval.day + static_cast<double>(interval.month) * DAYS_PER_MONTH;
     return static_cast<int64>(
-        std::clamp(days * USECS_PER_DAY + static_cast<double>(interval.time), 0.0, century));
+        std::clamp(days * USECS_PER_DAY + static_cast<double>(interval.time), shortest, century));
 }
 
 void add_after_its_sources(Oid view, FlatSet<Oid> &seen, Vector<Scheduled> &schedule) {
@@ -99,9 +100,7 @@ const char *try_refresh(Oid view) {
     return message;
 }
 
-void attempt_refresh(Oid view) {
-    TimestampTz started = GetCurrentTimestamp();
-    const char *error = try_refresh(view);
+void record_attempt(Oid view, TimestampTz started, const char *error) {
     Attempt attempt{started, static_cast<double>(GetCurrentTimestamp() - started) / 1000, {}};
     if (error != nullptr)
         memcpy(attempt.error.data(), error,
@@ -113,6 +112,13 @@ void attempt_refresh(Oid view) {
 
 void reserve_attempts() {
     reserve_at_startup<attempts>();
+}
+
+const char *refresh_and_record(Oid view) {
+    TimestampTz started = GetCurrentTimestamp();
+    const char *outcome = refresh_view(view);
+    record_attempt(view, started, nullptr);
+    return outcome;
 }
 
 std::optional<LastAttempt> last_attempt(Oid view) {
@@ -133,8 +139,8 @@ TimestampTz refresh_due_views() {
     });
     TimestampTz next = DT_NOEND;
     for (const Scheduled &entry : schedule) {
-        if (entry.due() <= GetCurrentTimestamp())
-            attempt_refresh(entry.view);
+        if (TimestampTz now = GetCurrentTimestamp(); entry.due() <= now)
+            record_attempt(entry.view, now, try_refresh(entry.view));
         next = std::min(next, entry.due());
     }
     return next;

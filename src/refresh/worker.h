@@ -15,7 +15,10 @@ void install_worker();
 // A schedule of this database has changed; the worker looks again once the transaction commits.
 void wake_worker_at_commit();
 
-// What the worker's last attempt on a view of this database came to, since the server started.
+// refresh_view(), noted as an attempt if it succeeds.
+const char *refresh_and_record(Oid view);
+
+// What the last attempt on a view of this database came to, since the server started.
 struct LastAttempt {
     TimestampTz started;
     double milliseconds;

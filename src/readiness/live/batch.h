@@ -32,7 +32,9 @@ class BatchReader {
 public:
     explicit BatchReader(Bytes batch);
 
-    Bytes header() const { return {columns_.data() - sizeof(AttrNumber), columns_.data() + columns_.size()}; }
+    Bytes header() const {
+        return {columns_.data() - sizeof(AttrNumber), columns_.data() + columns_.size()};
+    }
     int width() const { return static_cast<int>(columns_.size() / sizeof(AttrNumber)); }
     // Where among a row's values this column is; -1 if the batch lacks it.
     int position_of(AttrNumber column) const;

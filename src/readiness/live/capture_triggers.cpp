@@ -124,15 +124,15 @@ void build_capture(Oid relation, Capture &capture) {
     for (const auto &entry : family.members)
         capture.watch.add(entry.first);
     capture.alone = family.members.size() == 1;
-    capture.complete = !family.members.empty() && all_of(family.members, [](const auto &entry) {
-        const auto &[oid, member] = entry;
-        return (!member.is_leaf() || is_logged_leaf(member)) &&
-               has_triggers(oid, wanted_triggers(oid));
-    });
+    capture.live_views = live_views_over(relation);
+    capture.complete = capture.live_views != NIL && all_of(family.members, [](const auto &entry) {
+                           const auto &[oid, member] = entry;
+                           return (!member.is_leaf() || is_logged_leaf(member)) &&
+                                  has_triggers(oid, wanted_triggers(oid));
+                       });
     capture.complete &= !wanted_triggers(relation).empty();
     if (!capture.complete)
         return;
-    capture.live_views = live_views_over(relation);
     for (Oid view : each_oid(capture.live_views))
         capture.watch.add(view);
     list_columns(relation, capture);

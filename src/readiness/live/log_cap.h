@@ -1,5 +1,5 @@
 // Keeps the rows logged for a live view within mvrewrite.max_pending_rows. Past that, a mark makes
-// the view stale, and writes cost what they do under any stale view.
+// the view stale, and nothing more is logged.
 //
 // Logging resumes as soon as a refresh has locked the view, not when it commits: under steady
 // writes it would otherwise always end with a mark that it has not absorbed.

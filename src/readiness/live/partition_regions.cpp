@@ -114,9 +114,11 @@ private:
         }
         return all_of(each<List>(guards), [&](const List *stored) {
             Guard guard = read_guard(stored);
+            // Some keys, such as a formatted time, confuse times that lie far apart.
+            Span near = guard.number < 0 ? Span{minus_infinity, plus_infinity} : span;
             return guard.kind == GuardKind::Settings ||
                    (guard.kind == GuardKind::TimeZone &&
-                    time_zone_guard_holds(guard, zone_, span.low, span.high, nullptr));
+                    time_zone_guard_holds(guard, zone_, near.low, near.high, nullptr));
         });
     }
 
@@ -186,7 +188,8 @@ void find_regions(Oid view, const Repair &repair, Regions &found) {
         Region region = widener.widen(condition);
         bool exact = !whole_rows && is_hashed(condition) && equal(region.raw, condition);
         if (!is_false(region.stored))
-            found.regions.push_back({deep_copy(region.stored), deep_copy(region.raw), exact ? leaf : InvalidOid});
+            found.regions.push_back(
+                {deep_copy(region.stored), deep_copy(region.raw), exact ? leaf : InvalidOid});
         found.usable &= !is_true(region.stored);
     };
     found.usable = true;

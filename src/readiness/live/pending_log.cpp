@@ -56,8 +56,8 @@ void remember_batch(Settled &settled, Oid leaf, Bytes batch) {
     if (merged != settled.batches.end())
         batch.remove_prefix(header.size());
     else
-        merged = settled.batches.insert(
-            merged, {leaf, Vector<char>(Allocator<char>(settled.context))});
+        merged =
+            settled.batches.insert(merged, {leaf, Vector<char>(Allocator<char>(settled.context))});
     merged->bytes.insert(merged->bytes.end(), batch.begin(), batch.end());
 }
 
@@ -68,9 +68,19 @@ FullTransactionId horizon_of(Snapshot snapshot) {
 // Null if nothing is remembered that holds for the snapshot.
 Settled *find_settled(const RefreshRecord &refresh, Snapshot snapshot) {
     Settled *settled = settled_by_view.find(refresh.view);
-    bool holds = settled != nullptr && settled->intact && settled->rest.serial == refresh.serial &&
-                 settled->rest.xmax.value <= std::max(refresh.xmax.value, horizon_of(snapshot).value);
+    bool holds =
+        settled != nullptr && settled->intact && settled->rest.serial == refresh.serial &&
+        settled->rest.xmax.value <= std::max(refresh.xmax.value, horizon_of(snapshot).value);
     return holds ? settled : nullptr;
+}
+
+Settled *start_over(const RefreshRecord &refresh) {
+    Settled *settled = settled_by_view.find(refresh.view);
+    if (settled == nullptr)
+        settled = settled_by_view.build(refresh.view, [](Settled &) {});
+    settled->intact = false;
+    in_context(settled->context, [&] { *settled = {settled->context, refresh, {}, {}}; });
+    return settled;
 }
 
 } // namespace
@@ -78,7 +88,7 @@ Settled *find_settled(const RefreshRecord &refresh, Snapshot snapshot) {
 std::optional<PendingSummary> summarise_pending(const RefreshRecord &refresh, Snapshot snapshot) {
     Settled *settled = find_settled(refresh, snapshot);
     if (settled == nullptr)
-        settled = settled_by_view.build(refresh.view, [&](Settled &fresh) { fresh.rest = refresh; });
+        settled = start_over(refresh);
     FullTransactionId horizon = horizon_of(snapshot);
     bool advances = horizon.value > settled->rest.xmax.value;
 
@@ -89,7 +99,8 @@ std::optional<PendingSummary> summarise_pending(const RefreshRecord &refresh, Sn
             if (advances && entry.xid.value < horizon.value) {
                 add_entry(settled->summary, refresh, entry);
                 if (settled->has_batches && !summary.marked)
-                    with_batch(entry, [&](Bytes batch) { remember_batch(*settled, entry.leaf, batch); });
+                    with_batch(entry,
+                               [&](Bytes batch) { remember_batch(*settled, entry.leaf, batch); });
                 else
                     settled->has_batches = false;
             }

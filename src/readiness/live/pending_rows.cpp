@@ -87,7 +87,9 @@ private:
             if (positions_[i] < 0)
                 elog(ERROR, "rows logged for live view %u lack a column", view_);
         }
-        adjacent_ = width_ > 0 && std::ranges::adjacent_find(positions_, [](int a, int b) { return b != a + 1; }) == positions_.end();
+        adjacent_ = width_ > 0 && std::ranges::adjacent_find(positions_, [](int a, int b) {
+                                      return b != a + 1;
+                                  }) == positions_.end();
         logged_.resize(batch.width());
         while (!batch.at_end()) {
             CHECK_FOR_INTERRUPTS();
@@ -155,6 +157,12 @@ private:
     tallies_hash *tallies_ = nullptr;
 };
 
+double expected_rows(const Node *node) {
+    auto *call = as<FuncExpr>(node);
+    auto *expected = call != nullptr ? as<Const>(nth(call->args, Expected)) : nullptr;
+    return expected != nullptr ? DatumGetInt32(expected->constvalue) : 1;
+}
+
 Node *relation_const(Oid relation) {
     return as_node(makeConst(REGCLASSOID, -1, InvalidOid, sizeof(Oid), ObjectIdGetDatum(relation),
                              false, true));
@@ -213,12 +221,16 @@ void scan_pending_rows(FunctionCallInfo call) {
 }
 
 Node *estimate_pending_rows(Node *request) {
-    auto *rows = IsA(request, SupportRequestRows) ? castNode(SupportRequestRows, request) : nullptr;
-    auto *call = rows != nullptr ? as<FuncExpr>(rows->node) : nullptr;
-    auto *expected = call != nullptr ? as<Const>(nth(call->args, Expected)) : nullptr;
-    if (expected == nullptr)
+    if (IsA(request, SupportRequestRows)) {
+        auto *rows = castNode(SupportRequestRows, request);
+        rows->rows = expected_rows(rows->node);
+    } else if (IsA(request, SupportRequestCost)) {
+        auto *cost = castNode(SupportRequestCost, request);
+        cost->startup = 0;
+        cost->per_tuple = 2 * cpu_tuple_cost * expected_rows(cost->node);
+    } else {
         return nullptr;
-    rows->rows = DatumGetInt32(expected->constvalue);
+    }
     return request;
 }
 

@@ -1,6 +1,7 @@
 #include "rewrite/source/current_rows.h"
 
 #include "expr/evaluate.h"
+#include "pg/entry_rights.h"
 #include "pg/walk.h"
 #include "rewrite/source/patch.h"
 
@@ -83,8 +84,8 @@ void read_current_rows(Query *statement, Oid view, const Node *repair) {
     const Outline &outline = outline_of(view);
     for_each_level(statement, [&](Query *level) {
         for (int index = 1; index <= list_length(level->rtable); index++) {
-            const RangeTblEntry *scan = rte_at(level, index);
-            if (scan->rtekind != RTE_RELATION || scan->relid != view)
+            RangeTblEntry *scan = rte_at(level, index);
+            if (scan->rtekind != RTE_RELATION || scan->relid != view || required_rights(scan) != 0)
                 continue;
             PatchRequest request{scan, outline, repair_from_node(repair),
                                  columns_read(level, index, outline.width()),

@@ -119,10 +119,15 @@ void GroupMerge::doubt_if(List *conditions) {
     doubts_ = list_append_unique(doubts_, all_true(conditions));
 }
 
+void GroupMerge::doubt_after_any(Node *removal) {
+    doubt_if(list_of(removal));
+    doubts_often_ = true;
+}
+
 Node *GroupMerge::subtract_sum(const Aggref *sum, const Totals &sums) {
     Oid subtraction = exact_subtraction(sum->aggtype);
     if (!OidIsValid(subtraction)) {
-        doubt_if(list_of(is_set(sums.removed)));
+        doubt_after_any(is_set(sums.removed));
         return sums.all;
     }
     Node *rest = coalesce(call(subtraction, list_of(sums.all, sums.removed)), sums.all);
@@ -145,7 +150,7 @@ Node *GroupMerge::subtract_extreme(const Aggref *call, const Totals &extremes) {
         GetSysCacheOid1(AGGFNOID, Anum_pg_aggregate_aggsortop, ObjectIdGetDatum(call->aggfnoid)));
     Node *was_removed = ordered ? equals(extremes.all, extremes.removed) : nullptr;
     if (was_removed == nullptr) {
-        doubt_if(list_of(is_set(extremes.removed)));
+        doubt_after_any(is_set(extremes.removed));
         return extremes.all;
     }
     List *doubt = list_of(was_removed);
@@ -226,15 +231,17 @@ Node *GroupMerge::is_in_doubt() {
     // The stored key may be the 1.50 of a removed row, where the remaining ones have 1.5.
     if (removes_ && !all_of(parts().first(key_count_),
                             [](const Part &key) { return equal_is_identical(key.pending); }))
-        doubt_if(list_of(has_rows(Part::Rows::Removed)));
+        doubt_after_any(has_rows(Part::Rows::Removed));
     Node *present = is_present();
     List *reasons = NIL;
     if (doubts_ != NIL)
         reasons =
             list_of(present ? all_true(list_of(present, any_true(doubts_))) : any_true(doubts_));
     // HAVING may have hidden a group that has rows.
-    if (outline_.query->havingQual != nullptr)
+    if (outline_.query->havingQual != nullptr) {
         reasons = lappend(reasons, negated(as_node(aggregate(F_BOOL_OR, is_stored()))));
+        doubts_often_ = true;
+    }
     return reasons != NIL ? boolean_test(IS_TRUE, any_true(reasons)) : nullptr;
 }
 

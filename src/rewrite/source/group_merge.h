@@ -28,6 +28,8 @@ public:
     Node *is_present();
     // Null if no group can be in doubt.
     Node *is_in_doubt();
+    // Is a touched group likely to be in doubt?
+    bool doubts_often() const { return doubts_often_; }
 
     std::span<const Part> parts() const { return {parts_.data(), parts_.size()}; }
     Node *part_column(int position) const;
@@ -51,6 +53,7 @@ private:
     Node *subtract_sum(const Aggref *call, const Totals &sums);
     Node *subtract_extreme(const Aggref *call, const Totals &extremes);
     void doubt_if(List *conditions);
+    void doubt_after_any(Node *removal);
 
     const PatchRequest &request_;
     const Outline &outline_;
@@ -59,6 +62,7 @@ private:
     int key_count_;
     Vector<Part> parts_;
     List *doubts_ = NIL;
+    bool doubts_often_ = false;
     List *signs_of_life_ = NIL; // each, where true, proves that the group has rows
 };
 

@@ -1,5 +1,6 @@
 #include "rewrite/source/patch.h"
 
+#include "pg/entry_rights.h"
 #include "pg/walk.h"
 #include "readiness/live/capture_triggers.h"
 
@@ -28,6 +29,7 @@ RangeTblEntry *leaves_entry(const PatchRequest &request, const List *leaves) {
 RangeTblEntry *PatchRequest::table_entry(const RangeTblEntry *original) const {
     RangeTblEntry *entry = relation_rte(original->relid, outline.owner);
     entry->inh = original->inh;
+    required_rights(entry) = ACL_SELECT;
     return entry;
 }
 
@@ -37,7 +39,8 @@ Select PatchRequest::recomputed(Node *condition, const List *leaves) const {
         level->rtable = mapped<RangeTblEntry>(level->rtable, [&](RangeTblEntry *rte) {
             if (rte->rtekind != RTE_RELATION)
                 return rte;
-            return leaves != NIL && rte->relid == repair.partitioned ? leaves_entry(*this, leaves) : table_entry(rte);
+            return leaves != NIL && rte->relid == repair.partitioned ? leaves_entry(*this, leaves)
+                                                                     : table_entry(rte);
         });
     });
     definition.where(condition);

@@ -8,6 +8,7 @@
 #include "rewrite/source/delta.h"
 #include "rewrite/source/group_merge.h"
 #include "rewrite/source/key_match.h"
+#include "rewrite/source/seldom.h"
 
 extern "C" {
 #include "access/table.h"
@@ -71,7 +72,7 @@ public:
         List *values = mapped(wanted_, [&](Node *wanted) { return merge_.compute(wanted); });
         if (list_member_ptr(values, nullptr)) {
             KeyList touched = replace_touched(pending_groups(list_length(keys_)));
-            recompute(touched);
+            recompute(touched, false);
             return patch_;
         }
         Node *present = merge_.is_present();
@@ -168,7 +169,7 @@ private:
             CommonTableExpr *shared = share(merged.query, "merged groups");
             patch_.shared = lappend(patch_.shared, shared);
             rows = result.from(shared);
-            recompute({shared, nullable_, doubt_column});
+            recompute({shared, nullable_, doubt_column}, !merge_.doubts_often());
         } else {
             rows = result.from(merged.query, "merged");
         }
@@ -182,13 +183,15 @@ private:
         return filtered && may_raise(key) ? case_when(all_true(outline_.conditions), key) : key;
     }
 
-    void recompute(const KeyList &groups) {
+    void recompute(const KeyList &groups, bool seldom) {
         List *keys = NIL;
         for (int column : each_int(keys_))
             keys = lappend(keys, guarded(outline_.definition(column)));
         for (Node *condition : each(ways_to_be_listed(groups, keys))) {
             Select select = request_.recomputed(keys != NIL ? condition : nullptr);
             select.where(any_listed(groups));
+            if (std::exchange(seldom, true)) // the second way is for NULL keys
+                mark_as_seldom_run(rte_at(select.query, 1));
             patch_.added = lappend(patch_.added, select.query);
         }
     }

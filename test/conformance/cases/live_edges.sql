@@ -217,9 +217,16 @@ SELECT sum(qty) FROM sale;
 -- expect: view
 SELECT max(qty) FROM ONLY sale;
 
--- case: a view on a folded view
+-- case: a query that also names the view
+INSERT INTO sale VALUES (901, 1, 10);
+-- expect: view without sale
+SELECT (SELECT sum(n) FROM v), (SELECT count(*) FROM sale), (SELECT min(v::text) FROM v WHERE v IS NOT NULL);
+
+-- case: a view on a live view
 CREATE MATERIALIZED VIEW w AS SELECT sum(n) AS n FROM v;
 INSERT INTO sale VALUES (901, 1, 10);
+-- expect: view
+SELECT count(*) FROM sale;
 SELECT mvrewrite.refresh('v');
 REFRESH MATERIALIZED VIEW v;
 -- expect: same
