@@ -20,7 +20,7 @@ LIBPQ = ctypes.CDLL("libpq.so.5")  # psycopg2 does not expose a column's typmod
 FLOAT8, NUMERIC = 701, 1700
 AS_TEXT = psycopg2.extensions.new_type(tuple(psycopg2.extensions.string_types), "TEXT", lambda value, _: value)
 MATCH = re.compile(r'mvrewrite: view "[^"]*" matches(?: by (.*))?')
-OPTIONS = "-c plan_cache_mode=force_generic_plan -c statement_timeout=60s"
+OPTIONS = "-c plan_cache_mode=force_generic_plan -c statement_timeout=10s"
 LOST = "connection lost"
 
 
