@@ -17,6 +17,7 @@ AGGREGATES = {
     "num": [("sum({})", "num")] * 5 + STATISTICS + [("sum(DISTINCT {})", "num")],
     "loose": [("sum({})", "loose")] * 3 + [("avg({})", "loose")],
     "float": [("sum({})", "other"), ("sum({})", "other"), ("avg({})", "other")],
+    "span": [("sum({})", "other"), ("sum({})", "other"), ("avg({})", "other")],
     "text": [("string_agg({0}, ',' ORDER BY {0})", "text"), ("mode() WITHIN GROUP (ORDER BY {})", "text")],
     "bool": [("bool_and({})", "bool"), ("bool_or({})", "bool"), ("every({})", "bool")],
 }
@@ -43,6 +44,8 @@ class Aggregates:
 
     def family(self, argument: Expr) -> list[Expr]:
         """What a view stores so that averages and variances can be derived."""
+        if argument.type in ("float", "span"):
+            return [aggregate("sum({})", "other", argument), aggregate("count({})", "int", argument)]
         if argument.type not in ("int", "num", "loose"):
             return [self.of(argument)]
         squares = [aggregate("sum({})", "loose", call("({0} * {1})", "loose", argument, argument))]
@@ -83,6 +86,8 @@ class Aggregates:
             return dice.pick((whole, aggregate("sum(1)", "int"), aggregate("count(1)", "int")))
         if roll < 0.85:
             return self.of(args[0])
+        if args[0].type in ("float", "span"):
+            return aggregate("avg({})", "other", args[0])
         if args[0].type not in ("int", "num") or not whole.template.startswith("sum"):
             return self.scalars.respelled(whole)
         if roll < 0.94:

@@ -9,9 +9,10 @@ from dataclasses import replace
 
 from .scalars import Scalars
 from .schema import COLUMNS, LINKS, TABLES
-from .tree import Expr, Exprs, Join, Scan, Select, Source, call, test
+from .tree import Expr, Exprs, Join, Query, Scan, Select, SetOperation, Source, call, test
 
 KINDS = ["INNER"] * 5 + ["LEFT"] * 4 + ["RIGHT", "FULL"]
+SET_OPERATORS = ["UNION ALL", "UNION ALL", "UNION ALL", "UNION", "INTERSECT", "EXCEPT ALL"]
 MIRRORED = {"LEFT": "RIGHT", "RIGHT": "LEFT"}
 KEYS = {name: shape.split("|")[0].split() for name, shape in TABLES.items()}
 # By table: its columns, another table, and that one's columns. Mostly from a foreign key to its parent.
@@ -112,11 +113,29 @@ class Joins:
         """The query with one change to its joins, which may or may not keep its meaning."""
         node = self.dice.pick(nodes(query.source))
         if isinstance(node, Scan):
+            if node.query and not node.name and self.dice.chance(0.7):
+                return self.with_node(query, node, replace(node, query=self.nearly(node.query)))
+            if node.where and self.dice.chance(0.5):
+                return self.with_node(query, node, replace(node, where=self.scalars.nearly(node.where, columns(node))))
             return self.dice.pick((self.without_table, self.without_table, self.filter_moved))(query, node)
         changes: list[Callable[[Select, Join], Select]] = [
             self.commuted, self.commuted, self.of_other_kind, self.narrowed, self.narrowed, self.rotated,
-            self.condition_moved, self.as_semi_join]
+            self.condition_moved, self.condition_changed, self.as_semi_join, self.as_anti_join]
         return self.dice.pick(changes)(query, node)
+
+    def nearly(self, query: Query) -> Query:
+        """A subquery with the same columns, and perhaps the same rows."""
+        dice = self.dice
+        if isinstance(query, SetOperation):
+            return dice.pick((replace(query, left=query.right, right=query.left), query.left,
+                              replace(query, operator=dice.pick(SET_OPERATORS)),
+                              replace(query, right=self.nearly(query.right)),
+                              SetOperation(query.operator, query, self.nearly(query.left))))
+        pool = list(query.keys) or columns(query.source)
+        changed = self.changed(query)
+        return dice.pick((replace(query, where=self.scalars.nearly(query.where, pool)),
+                          replace(query, distinct=not query.distinct, having=()),
+                          changed if changed.outputs == query.outputs else query))
 
     @staticmethod
     def with_node(query: Select, old: Source, new: Source, where: Exprs | None = None) -> Select:
@@ -154,6 +173,17 @@ class Joins:
         kept = 0 if join.kind == "INNER" else 1
         return self.with_node(query, join, replace(join, on=join.on[:kept]), query.where + join.on[kept:])
 
+    def condition_changed(self, query: Select, join: Join) -> Select:
+        pool = columns(self.dice.pick((join.left, join.right)))
+        kept = 1 if join.kind == "FULL" else 0  # which needs an equality
+        return self.with_node(query, join, replace(join, on=join.on[:kept] + self.scalars.nearly(join.on[kept:], pool)))
+
+    def as_anti_join(self, query: Select, join: Join) -> Select:
+        equality = join.on[0].operands() if join.on else []
+        if join.kind == "INNER" or not equality:
+            return query
+        return replace(query, where=query.where + (test("({} IS NULL)", self.dice.pick(equality)),))
+
     def filter_moved(self, query: Select, scan: Scan) -> Select:
         """Between WHERE and a subquery around the table."""
         inward = tuple(condition for condition in query.where if condition.aliases() == {scan.alias})
@@ -169,9 +199,8 @@ class Joins:
         if not parents or any(kept(join.on) != join.on for join in joins if join is not parents[0]):
             return query
         sibling = parents[0].right if parents[0].left is scan else parents[0].left
-        keys = kept(query.keys)
-        smaller = replace(self.with_node(query, parents[0], sibling, kept(query.where)), keys=keys,
-                          outputs=kept(query.outputs), having=kept(query.having))
+        smaller = replace(self.with_node(query, parents[0], sibling, kept(query.where)), keys=kept(query.keys),
+                          outputs=kept(query.outputs), having=kept(query.having), sorted_first=kept(query.sorted_first))
         return smaller if smaller.outputs else query
 
     def as_semi_join(self, query: Select, join: Join) -> Select:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from .aggregates import COUNT_ALL
-from .joins import aliases, columns, table_columns
+from .joins import SET_OPERATORS, aliases, columns, table_columns
 from .schema import COLUMNS
 from .steps import Check
 from .times import TYPE_NAMES
@@ -13,7 +13,6 @@ from .tree import Cte, Expr, Exprs, Join, Query, Scan, Select, SetOperation, Sou
 from .views import Views, unique
 
 SQL_TYPES = {kind: name.split("(")[0] for name, kind in reversed(COLUMNS.values())} | {"char": "bpchar"}
-SET_OPERATORS = ["UNION ALL", "UNION ALL", "UNION", "INTERSECT", "EXCEPT ALL"]
 
 
 def is_row_level(expr: Expr) -> bool:
@@ -33,7 +32,7 @@ class Queries:
                       if isinstance(node, Expr) and node.role == "column" and node.type in TYPE_NAMES]
 
     def query(self) -> Query:
-        if self.dice.chance(0.1):
+        if self.dice.chance(0.5 if self.view.limit or " OVER " in self.view.outputs[-1].text else 0.1):
             query = self.own_query()
             return self.wrapped(query, []) if self.dice.chance(0.5) else query
         query, pool = self.block()
@@ -53,7 +52,10 @@ class Queries:
         if roll < 0.6:
             return replace(view, outputs=tuple(output if output in view.keys or "grouping(" in output.text
                                                else self.scalars.confused(output, []) for output in view.outputs))
-        return view.mapped(self.scalars.respelled) if roll < 0.7 and not view.keys else view
+        if roll < 0.72 and self.exposed:
+            return replace(view, where=view.where + (self.scalars.predicate(self.exposed),),
+                           outputs=dice.some(view.outputs, 1, 3) + view.outputs[-1:])
+        return view.mapped(self.scalars.respelled) if roll < 0.8 and not view.keys else view
 
     def block(self) -> tuple[Select, list[Expr]]:
         """A query block, and the row-level expressions that the view should let it use."""
@@ -62,7 +64,7 @@ class Queries:
         if isinstance(query.source, Join):
             for _ in range(dice.pick((0, 0, 1, 1, 1, 2, 3))):
                 query = self.joins.changed(query)
-        elif dice.chance(0.15):
+        elif dice.chance(0.4 if query.source.query else 0.15):
             query = self.joins.changed(query)
         present, everything = aliases(query.source), columns(query.source)
         pool, stored, times = ([expr for expr in exprs if query.source is self.view.source or expr.aliases() <= present]

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from .dice import Dice
 from .schema import VALUES
 from .times import TYPE_NAMES, Clock
-from .tree import Expr, call, listed, test
+from .tree import Expr, Exprs, Select, call, listed, test
 
 Pool = Sequence[Expr]
 
@@ -28,6 +29,7 @@ FUNCTIONS = {
     "text": [("upper({0})", "text"), ("({0} || {1})", "text"), ("length({0})", "int"), ("left({0}, 1)", "text"),
              ("concat({0}, {2})", "text"), ("({0})::varchar(2)", "text")],
     "char": [("({0})::text", "text")],
+    "span": [("(- {0})", "span"), ("extract(epoch FROM {0})", "loose")],
     "bool": [("(NOT {0})", "bool"), ("({0})::int", "int")],
 }
 # Each template has the same value as the others of its group.
@@ -83,7 +85,7 @@ class Scalars:
             return call("CASE WHEN {} THEN {} ELSE {} END", kind, self.predicate(pool), operand, self.constant(kind))
         if roll < 0.3:
             return self.comparison(operand, pool)
-        if roll < 0.31 and kind == "int":
+        if roll < 0.34 and kind == "int":
             return call("(12 / {})", "int", operand)
         if kind in TYPE_NAMES:
             return self.clock.bucket(operand)
@@ -146,6 +148,13 @@ class Scalars:
                        "=": "({0} BETWEEN {1} AND {1})", "<>": "({0} < {1} OR {0} > {1})"}[operator]]
         return test(self.dice.pick(forms), left, right)
 
+    def nearly(self, conditions: Exprs, pool: Pool) -> Exprs:
+        """With one condition more or fewer, or with one respelled or confused."""
+        if not conditions or self.dice.chance(0.3):
+            return conditions + (self.predicate(pool),)
+        last = conditions[-1]
+        return conditions[:-1] + self.dice.pick(((), (self.respelled(last),), (self.confused(last, pool),)))
+
     def confused(self, expr: Expr, pool: Pool) -> Expr:
         """Nearly the same: one constant, column or word is another."""
         dice, changed = self.dice, False
@@ -159,6 +168,9 @@ class Scalars:
                 return self.constant(node.type)
             if node.role == "column":
                 return self.like(node, pool)
+            if node.args and isinstance(sublink := node.args[-1], Select) and dice.chance(0.6):
+                where = sublink.where[:-1] + tuple(self.confused(last, []) for last in sublink.where[-1:])
+                return replace(node, args=(*node.args[:-1], replace(sublink, where=where)))
             swaps = [pair for pair in CONFUSIONS if pair[0] in node.template and "NOT IN" not in node.template
                      and "= A" not in node.template]
             template = node.template.replace(*dice.pick(swaps), 1) if swaps else node.template

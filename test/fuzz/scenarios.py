@@ -82,8 +82,11 @@ class Round:
             spelled_out = replace(second, source=expanded if source is below else replace(source, left=expanded))
             return ([CreateView("v1", first, materialized=roll < 0.08), CreateView("v2", second)],
                     [Queries(self.views, view) for view in (second, spelled_out, spelled_out)])
+        if roll < 0.16 and self.profile == "general":
+            arms = Scan(self.views.joins.alias(), query=(operation := self.views.set_operation(first)))
+            return [CreateView("v1", operation)], [Queries(self.views, Select(arms, tuple(columns(arms))))]
         views = [first]
-        if roll < 0.25:  # a rival on the same tables
+        if roll < 0.28:  # a rival on the same tables
             views.append(self.views.over(first.source))
         return ([CreateView(f"v{number + 1}", view) for number, view in enumerate(views)],
                 [Queries(self.views, view) for view in views])

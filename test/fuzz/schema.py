@@ -14,7 +14,7 @@ COLUMNS = {
     "small": ("smallint", "int"), "big": ("bigint", "int"), "n": ("numeric(7,2)", "num"), "z": ("numeric", "loose"),
     "f": ("float8", "float"), "s": ("text", "text"), "w": ("varchar(12)", "text"), "c": ("char(3)", "char"),
     "flag": ("boolean", "bool"), **{kind: (name, kind) for kind, name in TYPE_NAMES.items() if kind != "date"},
-    "d": ("date", "date"),
+    "d": ("date", "date"), "r": ("real", "float"), "i": ("interval", "span"),
 }
 # Floats are multiples of 1/4, so that their sums do not depend on the order.
 VALUES = {
@@ -25,13 +25,14 @@ VALUES = {
     "text": ["'a'", "'a'", "'ab'", "'abc'", "'b'", "'B'", "''", "'a '"],
     "char": ["'a'", "'ab'", "'b'"],
     "bool": ["true", "false"],
+    "span": ["interval '1 day'", "interval '7 hours'", "interval '1 mon 1 sec'", "interval '-90 min'"],
 }
 EXTREMES = {"a": ["2147483647"], "small": ["32767"], "big": ["9223372036854775807"], "n": ["'NaN'"],
             "z": ["'NaN'", "'Infinity'"], "f": ["'NaN'", "'Infinity'"], "d": ["'infinity'"],
             "ts": ["'infinity'", "'-infinity'"], "tz": ["'infinity'", "'-infinity'"]}
 # Parents come first. The columns before the bar are the key.
 TABLES = {"region": "id | s a", "shop": "id | region_id boss_id a b w z flag", "item": "id part | a s c n f",
-          "sale": "id | shop_id item_id item_part a b small big n z f s w flag d ts tz", "note": "id | sale_id a s d"}
+          "sale": "id | shop_id item_id item_part a b small big n z f r i s w flag d ts tz", "note": "id | sale_id a s d"}
 LINKS = [("shop", ("region_id",), "region"), ("shop", ("boss_id",), "shop"), ("sale", ("shop_id",), "shop"),
          ("sale", ("item_id", "item_part"), "item"), ("note", ("sale_id",), "sale")]
 
@@ -52,7 +53,7 @@ class Schema:
     def __init__(self, dice: Dice, clock: Clock, profile: str) -> None:
         self.dice, self.clock = dice, clock
         self.strictness = dice.pick((0.0, 0.5, 0.8, 0.8, 1.0))  # the chance of each constraint
-        self.extreme = dice.chance(0.12)
+        self.extreme = dice.chance(0.2)
         self.tables: dict[str, Table] = {}
         self.enforced: list[tuple[str, tuple[str, ...], str]] = []
         self.partitions: dict[str, str] = {}  # of `sale`, with their bounds

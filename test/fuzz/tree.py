@@ -14,7 +14,7 @@ class Expr:
     """A template with a `{}` for each argument.
 
     The types are int, num (numeric with two decimals), loose (numeric of any scale), float, text,
-    char, bool, date, ts, tz, and other, on which nothing is computed.
+    char, bool, span (interval), date, ts, tz, and other, on which nothing is computed.
     """
 
     template: str
@@ -113,6 +113,7 @@ class Select:
     having: Exprs = ()
     distinct: bool = False
     order: str = ""  # a direction; every output is sorted, so that LIMIT leaves no choice
+    sorted_first: Exprs = ()  # before the outputs
     limit: str = ""
     ctes: tuple[Cte, ...] = ()
 
@@ -127,7 +128,8 @@ class Select:
         if self.having:
             sql += f" HAVING {listed(self.having, ' AND ')}"
         if self.order and self.outputs:
-            sql += f" ORDER BY {listed(f'{n + 1} {self.order}' for n in range(len(self.outputs)))} {self.limit}"
+            keys = [*(() if self.distinct else self.sorted_first), *range(1, len(self.outputs) + 1)]
+            sql += f" ORDER BY {listed(f'{key} {self.order}' for key in keys)} {self.limit}"
         return sql
 
     def grouping(self) -> str:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 
 from .aggregates import COUNT_ALL, Aggregates
-from .joins import KINDS, Joins, columns
+from .joins import KINDS, SET_OPERATORS, Joins, columns
 from .scalars import Scalars
 from .times import TYPE_NAMES
-from .tree import Expr, Exprs, Scan, Select, Source, call, listed
+from .tree import Expr, Exprs, Scan, Select, SetOperation, Source, call, listed
 
 
 def unique(exprs: list[Expr] | Exprs) -> Exprs:
@@ -27,11 +27,16 @@ class Views:
             return self.over(self.joins.source("sale", dice.pick((1, 1, 1, 2, 2, 3)), kinds))
         first = dice.pick(("sale", "sale", "sale", "sale", "shop", "shop", "note", "item"))
         source = self.joins.source(first, dice.pick((1, 1, 1, 2, 2, 2, 2, 3, 3, 4)), KINDS)
-        if dice.chance(0.12):
-            source = Scan(self.joins.alias(), query=self.over(source))
+        if dice.chance(0.16):
+            below = self.over(source)
+            source = Scan(self.joins.alias(), query=self.set_operation(below) if dice.chance(0.35) else below)
             if dice.chance(0.6):
                 source = self.joins.extended(source, columns(source))
         return self.over(source)
+
+    def set_operation(self, arm: Select) -> SetOperation:
+        other = replace(arm, where=(self.scalars.predicate(columns(arm.source)),))
+        return SetOperation(self.dice.pick(SET_OPERATORS), arm, other)
 
     def over(self, source: Source) -> Select:
         dice, pool = self.dice, columns(source)
@@ -47,13 +52,16 @@ class Views:
         if dice.chance(0.04 * exotic):
             view = replace(view, outputs=view.outputs + (self.aggregates.window(view.outputs),))
         if dice.chance(0.04 * exotic):
-            view = replace(view, order="ASC", limit=dice.pick(("", "LIMIT 4")))
+            hidden = dice.pick((0, 1)) if len(view.outputs) > 1 else 0
+            view = replace(view, outputs=view.outputs[hidden:], sorted_first=view.outputs[:hidden], order="ASC",
+                           limit=dice.pick(("", "LIMIT 4", "LIMIT 4")))
         return replace(view, distinct=True) if dice.chance(0.06) else view
 
     def projection(self, view: Select, pool: list[Expr]) -> Select:
         dice = self.dice
         outputs = [*dice.some(pool, 3, 9), *(key for key in pool if key.text.endswith(".id") and dice.chance(0.7)),
                    *(self.scalars.operand(pool, 1) for _ in range(dice.pick((0, 0, 1, 2)))), *self.time_keys(pool)]
+        outputs += [self.joins.sublink(pool, view.source)] if dice.chance(0.08) else []
         return replace(view, outputs=unique(outputs + self.filtered(view, pool)))
 
     def summary(self, view: Select, pool: list[Expr], exotic: float) -> Select:
@@ -65,7 +73,7 @@ class Views:
         measures = [column for column in pool if column.type in ("int", "num", "loose")] or pool
         stored = [self.aggregates.over(dice.pick((pool, measures))) for _ in range(dice.pick((1, 1, 2, 3)))]
         for _ in range(dice.pick((0, 1, 1, 2))):
-            stored += self.aggregates.family(self.scalars.operand(measures, 0.15))
+            stored += self.aggregates.family(self.scalars.operand(dice.pick((measures, measures, pool)), 0.15))
         stored += [COUNT_ALL] * dice.chance(0.75)
         if dice.chance(0.08):
             stored[0] = self.scalars.function(stored[0], stored)
