@@ -17,9 +17,9 @@ RETURNS bigint AS 'MODULE_PATHNAME', 'mvrewrite_boundary' LANGUAGE c STRICT STAB
 CREATE FUNCTION estimated_as_support(internal)
 RETURNS internal AS 'MODULE_PATHNAME', 'mvrewrite_estimated_as_support' LANGUAGE c STRICT;
 
--- Returns `value`. Where the planner does not know it, it estimates with `estimate`, which must be
--- an expression of now().
-CREATE FUNCTION estimated_as(value anyelement, estimate anyelement)
+-- Returns `value`. Where the planner does not know it, it estimates with `estimate`. The last
+-- argument must be now().
+CREATE FUNCTION estimated_as(value anyelement, estimate anyelement, now timestamptz)
 RETURNS anyelement AS 'MODULE_PATHNAME', 'mvrewrite_estimated_as' LANGUAGE c STRICT STABLE PARALLEL SAFE
 SUPPORT estimated_as_support;
 

@@ -11,6 +11,7 @@
 #pragma once
 
 #include "catalog/definition.h"
+#include "expr/time/range.h"
 #include "match/mismatch.h"
 #include "match/technique.h"
 
@@ -52,6 +53,7 @@ struct MatchRequest {
     SettingSet changed_settings; // those of the view that are not as at its last refresh
     const char *changed_name;    // the first of them
     const char *view_zone;
+    std::span<const ColumnRange> time_ranges = {}; // as of the last refresh
 };
 
 // On failure it returns null, and `nearest` is the nearest miss among the ways that it tried.

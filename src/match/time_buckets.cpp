@@ -48,16 +48,14 @@ bool bound_has_parameter(const List *inputs, const Chain &chain) {
 
 // The ways to get one expression from one key, best first.
 struct Attempt {
-    Oid view;
-    const char *view_zone;
+    const StoredView &view;
     Node *expression;
     const Reading &reading;
     List *&guards;
 
     bool claim(Claim claim, const TimeKey &key, const Reading &of, List *&into) const {
         return equal(key.raw, of.raw) &&
-               make_claim(view, view_zone,
-                          {claim, &key.chain, key.range_column, &of.chain, of.inputs}, into);
+               make_claim(view, {claim, &key.chain, key.range_column, &of.chain, of.inputs}, into);
     }
 
     Node *as_column(const TimeKey &key) const {
@@ -96,7 +94,7 @@ struct Attempt {
 std::span<const TimeKey> TimeBuckets::keys() const {
     if (!keys_) {
         std::optional<Zone> zone =
-            view_zone_ != nullptr ? zone_of_setting(view_zone_) : std::nullopt;
+            view_.zone != nullptr ? zone_of_setting(view_.zone) : std::nullopt;
         keys_ = find_time_keys(columns_, zone.value_or(Zone{}));
     }
     return *keys_;
@@ -108,12 +106,11 @@ Node *TimeBuckets::compute(Node *expression, List *&guards, bool guard_parameter
         return labelled_like(expression, result);
 
     // Whatever else a key makes of a time, the zone's other names make the same.
-    for (const KeyColumn &key : view_zone_ != nullptr ? columns_ : std::span<const KeyColumn>()) {
-        if (!equal(key.definition, expression) ||
-            !make_claim(view_, view_zone_, {Claim::SameZone}, guards))
+    for (const KeyColumn &key : view_.zone != nullptr ? columns_ : std::span<const KeyColumn>()) {
+        if (!equal(key.definition, expression) || !make_claim(view_, {Claim::SameZone}, guards))
             continue;
         if (SettingSet others = settings_read_by(expression) & ~time_zone_setting; others != 0)
-            add_guard(guards, {GuardKind::Settings, view_, static_cast<int>(others)});
+            add_guard(guards, {GuardKind::Settings, view_.oid, static_cast<int>(others)});
         return as_node(flat_copy(key.column));
     }
     return nullptr;
@@ -125,8 +122,7 @@ Node *TimeBuckets::from_buckets(Node *expression, List *&guards, bool guard_para
     if (Node *tested = tested_for_special_value(expression)) {
         for (const TimeKey &key : keys())
             if (equal(key.raw, tested) &&
-                make_claim(view_, view_zone_, {Claim::Reversible, &key.chain, key.range_column},
-                           guards))
+                make_claim(view_, {Claim::Reversible, &key.chain, key.range_column}, guards))
                 return replaced(expression, key.raw, key.representative());
         return nullptr;
     }
@@ -135,7 +131,7 @@ Node *TimeBuckets::from_buckets(Node *expression, List *&guards, bool guard_para
     if (reading == nullptr ||
         (!guard_parameters && bound_has_parameter(reading->inputs, reading->chain)))
         return nullptr;
-    Attempt attempt{view_, view_zone_, expression, *reading, guards};
+    Attempt attempt{view_, expression, *reading, guards};
     for (auto way :
          {&Attempt::as_column, &Attempt::as_bound_on_column, &Attempt::from_representative})
         for (const TimeKey &key : keys())
@@ -159,7 +155,7 @@ bool TimeBuckets::determines(List *expressions, const KeyColumn &key, List *&gua
     return any_of(find_time_keys({columns.data(), columns.size()}, session_zone()),
                   [&](const TimeKey &finer) {
                       return equal(finer.raw, target->raw) &&
-                             make_claim(view_, view_zone_,
+                             make_claim(view_,
                                         {Claim::Determines, &target->chain,
                                          range_column(*target, key.column), &finer.chain},
                                         guards);

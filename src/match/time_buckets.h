@@ -2,6 +2,7 @@
 #pragma once
 
 #include "expr/guard.h"
+#include "expr/time/range.h"
 #include "pg/memory.h"
 
 namespace mvrewrite {
@@ -21,17 +22,27 @@ struct TimeSplit {
 };
 
 namespace chrono {
+
 struct TimeKey;
-}
+
+// A view as its last refresh left it.
+struct StoredView {
+    Oid oid;
+    const char *zone; // the refresh's TimeZone, or null if the view depends on none
+    std::span<const ColumnRange> ranges;
+};
+
+} // namespace chrono
 
 // Expressions come in the form of expr/fold.h. Each method adds to `guards` what its answer
 // assumes, the view's time zone included, and leaves them alone when it fails.
 class TimeBuckets {
 public:
-    // `view_zone` is the TimeZone of the view's last refresh, or null if the view depends on none.
-    // The keys are borrowed, and not looked at before a question about time comes.
-    TimeBuckets(Oid view, std::span<const KeyColumn> keys, const char *view_zone)
-        : view_(view), columns_(keys), view_zone_(view_zone) {}
+    // The keys are borrowed, and not looked at before a question about time comes. Without
+    // `ranges`, the answers are those for recent times.
+    TimeBuckets(Oid view, std::span<const KeyColumn> keys, const char *view_zone,
+                std::span<const ColumnRange> ranges = {})
+        : view_{view, view_zone, ranges}, columns_(keys) {}
 
     // An identical expression over the view's columns, if this one is constant within a bucket.
     // The matcher asks bottom up, for each node that it cannot compute from its children, so
@@ -51,15 +62,14 @@ private:
     std::span<const chrono::TimeKey> keys() const;
     Node *from_buckets(Node *expression, List *&guards, bool guard_parameters) const;
 
-    Oid view_;
+    chrono::StoredView view_;
     std::span<const KeyColumn> columns_;
-    const char *view_zone_;
     mutable std::optional<std::span<const chrono::TimeKey>> keys_;
 };
 
 // Evaluates a GuardKind::TimeZone guard. `view_zone` is the refresh's TimeZone, or null if the view
 // does not depend on it; low and high are the range stored under `guard.number`,
-// which is 0 if the guard needs none. An unknown range is DT_NOBEGIN to DT_NOEND.
+// which is 0 if the guard needs none.
 bool time_zone_guard_holds(const Guard &guard, const char *view_zone, int64 low, int64 high,
                            ParamListInfo params);
 

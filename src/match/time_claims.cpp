@@ -65,9 +65,9 @@ bool is_true_over(Span span, const StoredClaim &stored, const Chain &query_chain
 }
 
 // The times behind a column's values.
-Span raw_span(const StoredClaim &stored, Micros low, Micros high) {
-    Span span{std::clamp(low, earliest_time, latest_time),
-              std::clamp(high, earliest_time, latest_time)};
+Span raw_span(const StoredClaim &stored, TimeRange range) {
+    Span span{std::clamp(range.low, earliest_time, latest_time),
+              std::clamp(range.high, earliest_time, latest_time)};
     span = span.widened(stored.key.reach());
     span.high += stored.key.spread() - stored.key.reach();
     return span;
@@ -118,64 +118,85 @@ uint64 hash_of(const void *bytes, std::size_t size, uint64 seed) {
                                seed);
 }
 
-bool remembered_answer(const StoredClaim &stored, const Chain *filled, Micros low, Micros high) {
+// `filled` is the query's chain, if it has inputs.
+bool holds_over(TimeRange range, const StoredClaim &stored, const Chain *filled) {
+    if (range.low > range.high) // no row can prove a claim wrong
+        range.low = range.high = days_grain.floor(recent_times()[0].low);
     uint64 hash = filled == nullptr
                       ? stored.hash
                       : hash_of(filled->items.data(), filled->steps().size_bytes(), stored.hash);
-    Question question{hash, session_timezone, low, high};
+    Question question{hash, session_timezone, range.low, range.high};
     auto &[asked, answer] =
-        answers.at((hash + static_cast<uint64>(high / one_hour)) % answers.size());
+        answers.at((hash + static_cast<uint64>(range.high / one_hour)) % answers.size());
     if (asked != question) {
         std::optional<Chain> query =
             filled != nullptr ? *filled : filled_in(stored.query, session_zone(), NIL);
-        bool holds = query && is_true_over(raw_span(stored, low, high), stored, *query);
+        answer = query && is_true_over(raw_span(stored, range), stored, *query);
         asked = question;
-        answer = holds;
     }
     return answer;
 }
 
-} // namespace
-
-bool make_claim(Oid view, const char *view_zone, const Case &claimed, List *&guards) {
+// Null if the key's zone is not known.
+StoredClaim *stored_form(const StoredView &view, const Case &claimed) {
     auto *stored = make<StoredClaim>();
-    stored->claim = claimed.claim;
-    stored->threshold = claimed.threshold;
-    stored->query = claimed.query != nullptr ? *claimed.query : Chain{};
-
-    bool needs_view_zone = claimed.claim == Claim::SameZone || reads_session_zone(*claimed.key);
     std::optional<Zone> zone = Zone{};
-    if (needs_view_zone) {
-        zone = view_zone != nullptr ? zone_of_setting(view_zone) : std::nullopt;
-        strlcpy(stored->view_zone.data(), zone ? view_zone : "", stored->view_zone.size());
+    if (claimed.key == nullptr || reads_session_zone(*claimed.key)) {
+        zone = view.zone != nullptr ? zone_of_setting(view.zone) : std::nullopt;
+        strlcpy(stored->view_zone.data(), zone ? view.zone : "", stored->view_zone.size());
     }
     std::optional<Chain> key =
         zone ? filled_in(claimed.key != nullptr ? *claimed.key : Chain{}, *zone, NIL)
              : std::nullopt;
     if (!key)
-        return false;
+        return nullptr;
+    SET_VARSIZE(stored, sizeof(StoredClaim));
+    stored->claim = claimed.claim;
+    stored->threshold = claimed.threshold;
     stored->key = *key;
+    stored->query = claimed.query != nullptr ? *claimed.query : Chain{};
+    stored->hash = hash_of(stored, sizeof(StoredClaim), 0);
+    return stored;
+}
 
-    std::optional<List *> values = values_of(claimed.inputs, 0, nullptr);
-    std::optional<Chain> query = values ? filled_in(stored->query, session_zone(), *values)
-                                        : with_suitable_inputs(stored->query, *key);
-    auto is_plausible = [&](Span span) {
-        return (claimed.claim == Claim::Aligned && !values) || is_true_over(span, *stored, *query);
-    };
-    if (!query || !any_of(recent_times(), is_plausible))
+bool holds_today(const StoredClaim &stored, const List *inputs, TimeRange range) {
+    std::optional<Chain> filled;
+    if (inputs != NIL) {
+        std::optional<List *> values = values_of(inputs, 0, nullptr);
+        if (!values && stored.claim == Claim::Aligned)
+            return true;
+        filled = values ? filled_in(stored.query, session_zone(), *values)
+                        : with_suitable_inputs(stored.query, stored.key);
+        if (!filled)
+            return false;
+    }
+    const Chain *query = filled ? &*filled : nullptr;
+    if (range.low != unknown_range.low || range.high != unknown_range.high)
+        return holds_over(range, stored, query);
+    return any_of(recent_times(), [&](Span recent) {
+        return holds_over({days_grain.floor(recent.low), days_grain.floor(recent.high)}, stored,
+                          query);
+    });
+}
+
+} // namespace
+
+bool make_claim(const StoredView &view, const Case &claimed, List *&guards) {
+    StoredClaim *stored = stored_form(view, claimed);
+    if (stored == nullptr ||
+        !holds_today(*stored, claimed.inputs, range_in(view.ranges, claimed.range_column)))
         return false;
-
     // Without zone rules the whole of time is quickly checked.
-    auto has_rules = [](const Step &step) { return step.zone.rules != nullptr; };
-    if (!needs_view_zone && claimed.inputs == NIL && !reads_session_zone(stored->query) &&
-        !any_of(key->steps(), has_rules) && !any_of(query->steps(), has_rules) &&
-        is_true_over({}, *stored, *query))
+    auto has_rules = [](const Step &step) {
+        return step.zone.rules != nullptr || step.in_session_zone != 0;
+    };
+    if (stored->view_zone[0] == '\0' && claimed.inputs == NIL &&
+        !any_of(stored->key.steps(), has_rules) && !any_of(stored->query.steps(), has_rules) &&
+        holds_over(unknown_range, *stored, nullptr))
         return true;
 
-    SET_VARSIZE(stored, sizeof(StoredClaim));
-    stored->hash = hash_of(stored, sizeof(StoredClaim), 0);
     List *detail = lcons(constant_of(BYTEAOID, PointerGetDatum(stored)), list_copy(claimed.inputs));
-    add_guard(guards, {GuardKind::TimeZone, view, claimed.range_column, as_node(detail)});
+    add_guard(guards, {GuardKind::TimeZone, view.oid, claimed.range_column, as_node(detail)});
     return true;
 }
 
@@ -192,17 +213,12 @@ bool mvrewrite::time_zone_guard_holds(const Guard &guard, const char *view_zone,
         (view_zone == nullptr || strcmp(stored.view_zone.data(), view_zone) != 0))
         return false;
 
-    if (guard.number == 0) {
-        low = minus_infinity;
-        high = plus_infinity;
-    } else if (low > high) {
-        low = high = recent_times()[0].low / one_day * one_day; // no row can prove a claim wrong
-    }
+    TimeRange range = guard.number != 0 ? TimeRange{low, high} : unknown_range;
     if (list_length(detail) == 1)
-        return remembered_answer(stored, nullptr, low, high);
+        return holds_over(range, stored, nullptr);
 
     std::optional<List *> values = values_of(detail, 1, params);
     std::optional<Chain> query =
         values ? filled_in(stored.query, session_zone(), *values) : std::nullopt;
-    return query && remembered_answer(stored, &*query, low, high);
+    return query && holds_over(range, stored, &*query);
 }

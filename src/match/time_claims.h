@@ -30,7 +30,7 @@ inline bool has_parameter(const Node *expression) {
     return any_node(expression, [](Node *node) { return is<Param>(node); });
 }
 
-// Adds a guard if the claim needs one. False if it is not even true of recent times.
-bool make_claim(Oid view, const char *view_zone, const Case &claimed, List *&guards);
+// Adds a guard if the claim needs one. False if it is not true today.
+bool make_claim(const StoredView &view, const Case &claimed, List *&guards);
 
 } // namespace mvrewrite::chrono

@@ -30,7 +30,7 @@ std::span<const TimeKey> find_time_keys(std::span<const KeyColumn> columns, cons
 // Under which number the range of a key's times is stored; 0 if it is not.
 AttrNumber range_column(const Reading &definition, const Var *column);
 
-// Stands for the data's range when a plan is made. It only picks a form; guards decide.
+// Stands for the data's range where that is not known. It only picks a form; guards decide.
 std::array<Span, 2> recent_times();
 
 } // namespace mvrewrite::chrono

@@ -50,10 +50,21 @@ bool can_be_estimated(const Node *value) {
         value, [](Node *node) { return is<Param>(node) || is<SubLink>(node) || is<Var>(node); });
 }
 
+// The planner takes a range with unknown bounds for a two-hundredth of the table, and would take
+// each edge for as much. This stands for an edge instead: a small part of that.
+Span typical_edge(TimeRange stored, const Grain &grain) {
+    if (stored.low < earliest_time || stored.high > latest_time || stored.low > stored.high)
+        stored = {recent_times()[1].low, recent_times()[0].low};
+    Micros length = stored.high - stored.low;
+    Micros middle = stored.low + length / 2;
+    return {middle, middle + std::min(grain.shortest() / 2, length / 10'000)};
+}
+
 class Splitter {
 public:
-    explicit Splitter(const TimeKey &key)
-        : key_(key), ruler_(key.ruler()), type_(exprType(key.raw)) {}
+    Splitter(const TimeKey &key, TimeRange stored)
+        : key_(key), ruler_(key.ruler()), type_(exprType(key.raw)),
+          typical_edge_(typical_edge(stored, key.form.cells.grain)) {}
 
     void add(int strategy, Node *value) {
         if (strategy == BTEqualStrategyNumber) {
@@ -65,26 +76,24 @@ public:
 
     std::optional<TimeSplit> split(List *replaced) const {
         Node *low = boundary(true), *high = boundary(false);
-        if (replaced == NIL || (is_value(low) && is_value(high) && time_in(low) >= time_in(high)))
+        bool is_known = is_value(low) && is_value(high);
+        if (replaced == NIL || (is_known && time_in(low) >= time_in(high)))
             return std::nullopt;
 
         TimeSplit result{replaced, NIL, NIL};
         for (const Bound &bound : bounds_)
             result.whole = lappend(result.whole, key_.inside(bound.value, bound.strategy));
         if (low != nullptr)
-            add_edge(result, true, low, {key_.raw, BTLessStrategyNumber, low});
+            add_edge(result, true, low, {key_.raw, BTLessStrategyNumber, low}, is_known);
         if (high != nullptr)
             add_edge(result, false, high,
                      {key_.raw, BTGreaterEqualStrategyNumber,
-                      low != nullptr ? extreme(IS_GREATEST, list_of(low, high)) : high});
-        return deep_copied(result);
+                      low != nullptr ? extreme(IS_GREATEST, list_of(low, high)) : high},
+                     is_known);
+        return TimeSplit{replaced, deep_copy(result.whole), deep_copy(result.edges)};
     }
 
 private:
-    static TimeSplit deep_copied(const TimeSplit &split) {
-        return {split.bounds, deep_copy(split.whole), deep_copy(split.edges)};
-    }
-
     Node *boundary(bool lower) const {
         List *all = NIL;
         for (const Bound &bound : bounds_)
@@ -94,7 +103,8 @@ private:
     }
 
     // An edge has rows only if the first time outside the boundary passes that side's bounds.
-    void add_edge(TimeSplit &split, bool lower, Node *boundary, const Bound &limit) const {
+    void add_edge(TimeSplit &split, bool lower, Node *boundary, const Bound &limit,
+                  bool has_whole_buckets) const {
         List *edge = NIL;
         for (const Bound &bound : bounds_) {
             if (is_lower(bound.strategy) != lower)
@@ -107,15 +117,16 @@ private:
             }
         }
 
-        // Knowing nothing of a bound, the planner would take an edge to be as large as the range.
         bool needs_estimate =
             !all_of(bounds_, [](const Bound &bound) { return can_be_estimated(bound.value); });
         auto add_condition = [&](const Bound &bound) {
-            Micros age = is_lower(bound.strategy) ? ruler_.cells.grain.shortest() / 2 : 0;
-            Node *value = needs_estimate ? estimated_as_recent(bound.value, age) : bound.value;
+            Micros estimate = is_lower(bound.strategy) ? typical_edge_.low : typical_edge_.high;
+            Node *value = needs_estimate ? estimated_as(bound.value, estimate) : bound.value;
             edge = lappend(edge, comparison(bound.strategy, bound.subject, value));
         };
-        std::ranges::for_each(bounds_, add_condition);
+        for (const Bound &bound : bounds_)
+            if (is_lower(bound.strategy) == lower || !has_whole_buckets)
+                add_condition(bound);
         add_condition(limit);
         split.edges = lappend(split.edges, edge);
     }
@@ -131,6 +142,7 @@ private:
     const TimeKey &key_;
     Ruler ruler_;
     Oid type_;
+    Span typical_edge_;
     SmallVector<Bound, 2> bounds_;
 };
 
@@ -149,7 +161,7 @@ std::optional<Micros> turning_point(const TimeKey &key, const Reading *reading) 
 std::optional<TimeSplit> TimeBuckets::split(List *conjuncts, List *&guards) const {
     for (const TimeKey &key : keys()) {
         List *needed = list_copy(guards), *replaced = NIL;
-        Splitter splitter(key);
+        Splitter splitter(key, range_in(view_.ranges, key.range_column));
         for (Node *conjunct : each(conjuncts)) {
             std::optional<Bound> bound = as_bound(conjunct);
             if (!bound || bound->strategy == not_equal_strategy)
@@ -164,7 +176,7 @@ std::optional<TimeSplit> TimeBuckets::split(List *conjuncts, List *&guards) cons
             } else {
                 Reading *reading = read_time(conjunct);
                 std::optional<Micros> time = turning_point(key, reading);
-                if (!time || !make_claim(view_, view_zone_,
+                if (!time || !make_claim(view_,
                                          {Claim::Threshold, &key.chain, key.range_column,
                                           &reading->chain, NIL, *time},
                                          needed))
@@ -177,8 +189,8 @@ std::optional<TimeSplit> TimeBuckets::split(List *conjuncts, List *&guards) cons
         }
 
         std::optional<TimeSplit> result = splitter.split(replaced);
-        if (result && make_claim(view_, view_zone_,
-                                 {Claim::Reversible, &key.chain, key.range_column}, needed)) {
+        if (result &&
+            make_claim(view_, {Claim::Reversible, &key.chain, key.range_column}, needed)) {
             guards = needed;
             return result;
         }

@@ -61,7 +61,8 @@ ViewColumns::ViewColumns(const Alignment &alignment, const List *keys, const Bit
         if (key.exact && is<Var>(key.value) &&
             (!alignment.is_padded() || is_null_when_padded(key.definition)))
             time_keys_.push_back({key.definition, as<Var>(key.value)});
-    time_.emplace(alignment.request.view.view, time_keys(), alignment.request.view_zone);
+    time_.emplace(alignment.request.view.view, time_keys(), alignment.request.view_zone,
+                  alignment.request.time_ranges);
 }
 
 void ViewColumns::add(Node *definition, Node *value, const List *keys) {

@@ -133,8 +133,7 @@ const char *refresh_time_zone(const RefreshRecord &refresh) {
 }
 
 TimeRange stored_time_range(const RefreshRecord &refresh, AttrNumber column) {
-    auto found = std::ranges::find(refresh.time_ranges, column, &ColumnRange::column);
-    return found != refresh.time_ranges.end() ? found->range : TimeRange{DT_NOBEGIN, DT_NOEND};
+    return range_in({refresh.time_ranges.data(), refresh.time_ranges.size()}, column);
 }
 
 } // namespace mvrewrite

@@ -51,11 +51,6 @@ struct RefreshFacts {
     CommandId command = 0;
 };
 
-struct ColumnRange {
-    AttrNumber column;
-    TimeRange range;
-};
-
 struct RefreshRecord : RefreshFacts {
     Oid view = InvalidOid;
     Vector<FullTransactionId> running; // the snapshot's xip, ascending

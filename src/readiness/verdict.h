@@ -3,11 +3,8 @@
 
 #include "block/reason.h"
 #include "expr/stability.h"
+#include "expr/time/range.h"
 #include "mvrewrite/readiness.h"
-
-extern "C" {
-#include "datatype/timestamp.h"
-}
 
 namespace mvrewrite {
 
@@ -19,12 +16,6 @@ const char *changed_setting(const RefreshRecord &refresh, SettingSet settings);
 // The refresh's TimeZone, or null if the view does not depend on it.
 const char *refresh_time_zone(const RefreshRecord &refresh);
 
-// The least and greatest finite value that a date, timestamp or timestamptz column of the view
-// holds, in microseconds as a Timestamp. low > high when there is none.
-struct TimeRange {
-    Timestamp low;
-    Timestamp high;
-};
 TimeRange stored_time_range(const RefreshRecord &refresh, AttrNumber column);
 
 struct Verdict {

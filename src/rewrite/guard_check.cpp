@@ -5,17 +5,22 @@
 #include "expr/guard.h"
 #include "expr/implication.h"
 #include "match/time_buckets.h"
+#include "readiness/live/pending_times.h"
 
 namespace mvrewrite {
 namespace {
 
 Reason check_time_zone(const Guard &guard, const Execution &execution) {
     const Verdict &verdict = execution.verdict_of(guard.relation);
-    TimeRange range{DT_NOBEGIN, DT_NOEND};
-    if (guard.number != 0 && verdict.repair == nullptr)
-        range = stored_time_range(*verdict.refresh, static_cast<AttrNumber>(guard.number));
-    if (time_zone_guard_holds(guard, refresh_time_zone(*verdict.refresh), range.low, range.high,
-                              execution.params))
+    auto column = static_cast<AttrNumber>(guard.number);
+    auto holds = [&](const TimeRange &range) {
+        return time_zone_guard_holds(guard, refresh_time_zone(*verdict.refresh), range.low,
+                                     range.high, execution.params);
+    };
+    if (verdict.repair == nullptr
+            ? holds(stored_time_range(*verdict.refresh, column))
+            : holds(unknown_range) ||
+                  (column != 0 && holds(repaired_time_range(verdict, column, execution.snapshot))))
         return {};
     return {"time_zone",
             "the view's time buckets do not line up with the query's in this time zone",

@@ -201,20 +201,19 @@ Datum compute_boundary(FunctionCallInfo fcinfo) {
     return state->ruler.output(*state->boundary, state->result_type);
 }
 
-Node *estimated_as_recent(Node *value, Micros age) {
+Node *estimated_as(Node *value, Micros estimate) {
     Oid type = exprType(value);
-    Node *estimate = retyped(type, moved(call(F_NOW, NIL), -age));
-    return extension_call("estimated_as", {ANYELEMENTOID, ANYELEMENTOID}, list_of(value, estimate),
-                          type);
+    return extension_call("estimated_as", {ANYELEMENTOID, ANYELEMENTOID, TIMESTAMPTZOID},
+                          list_of(value, time_const(estimate, type), call(F_NOW, NIL)), type);
 }
 
-// The planner computes now() only when it estimates. So the second argument is a constant only
-// then, and the call is never replaced in what is executed.
+// The planner computes now() only when it estimates. So the last argument is a constant only then,
+// and the call is never replaced in what is executed.
 Node *support_estimate(Node *request) {
     if (!IsA(request, SupportRequestSimplify))
         return nullptr;
-    Node *estimate = second(reinterpret_cast<SupportRequestSimplify *>(request)->fcall->args);
-    return is<Const>(estimate) ? estimate : nullptr;
+    const List *arguments = reinterpret_cast<SupportRequestSimplify *>(request)->fcall->args;
+    return is<Const>(llast(arguments)) ? second(arguments) : nullptr;
 }
 
 } // namespace mvrewrite::chrono

@@ -33,8 +33,8 @@ bool is_fixed_bound(const Ruler &ruler, const Node *bound);
 // Ruler::boundary as an expression of a time type or bigint; NULL where there is none.
 Node *boundary_expression(const Ruler &ruler, Node *bound, int strategy, Oid type);
 
-// `value`, a time, except that the planner estimates selectivities as if it were `age` before now.
-Node *estimated_as_recent(Node *value, Micros age);
+// `value`, a time, except that the planner estimates selectivities as if it were `estimate`.
+Node *estimated_as(Node *value, Micros estimate);
 
 // The bodies of the SQL functions.
 Datum compute_boundary(FunctionCallInfo fcinfo);

@@ -170,3 +170,22 @@ SET TimeZone = 'America/Chicago';
 SELECT (created AT TIME ZONE 'UTC')::date, count(*) FROM post WHERE created >= timestamptz '2024-03-05' GROUP BY 1;
 -- expect: view
 SELECT count(*) FROM post WHERE created >= timestamptz '2024-03-10 03:10';
+
+-- case: pending_changes_count_towards_the_range
+CALL fill_around('2024-03-31 01:00+00');
+CREATE MATERIALIZED VIEW v AS SELECT date_trunc('hour', at) AS h, count(*) FROM visit GROUP BY 1;
+SELECT mvrewrite.enable('v', live => true);
+CALL fill_around('2024-10-27 01:00+00');
+-- expect: view without visit
+SELECT (at AT TIME ZONE 'Europe/Berlin')::date, floor(extract(epoch FROM at) / 7200), count(*) FROM visit GROUP BY 1, 2;
+CALL fill_around('1890-01-01 00:00+00');
+-- expect: base
+SELECT (at AT TIME ZONE 'Europe/Berlin')::date, count(*) FROM visit GROUP BY 1;
+-- expect: view without visit
+SELECT at::date, count(*) FROM visit GROUP BY 1;
+
+-- case: whole_hours_in_the_past_only
+CALL fill_around('2000-01-01 00:00+00');
+CREATE MATERIALIZED VIEW v AS SELECT date_trunc('hour', at) AS h, count(*) FROM visit GROUP BY 1;
+-- expect: view without visit
+SELECT (at AT TIME ZONE 'Asia/Colombo')::date, count(*) FROM visit GROUP BY 1;
