@@ -4,6 +4,7 @@
 #include "expr/build.h"
 #include "expr/clauses.h"
 #include "expr/evaluate.h"
+#include "expr/time/pinning.h"
 #include "pg/normal_form.h"
 #include "pg/walk.h"
 
@@ -75,7 +76,7 @@ bool remainder_can_cover(const Alignment &alignment, const Filters &filters) {
 }
 
 bool add_remainders(const Alignment &alignment, const Filters &filters, const List *keys,
-                    Match &match) {
+                    Assumptions &assumed, Match &match) {
     List *own = filtered(alignment.home->conditions, [&](Node *condition) {
         return bms_is_subset(tables_in(condition), alignment.mapped);
     });
@@ -95,10 +96,21 @@ bool add_remainders(const Alignment &alignment, const Filters &filters, const Li
         !bms_is_subset(tables_in(definitions), alignment.mapped))
         return false;
 
+    // A time bucket may be read under another TimeZone, and must be computed as the refresh did.
+    const MatchRequest &request = alignment.request;
+    auto as_refreshed = [&](Node *definition) {
+        return (request.changed_settings & time_zone_setting) != 0
+                   ? pinned_to_zone(definition, request.view_zone)
+                   : definition;
+    };
+    if (request.view.settings != 0)
+        assumed.settings |= settings_read_by(definitions) & ~request.changed_settings;
+
     auto add = [&](List *conditions) {
         Nest *joins = copy_nest(alignment.replaced);
         joins->conditions = conditions;
-        match.remainders = lappend(match.remainders, make<Remainder>(joins, grouping));
+        match.remainders =
+            lappend(match.remainders, make<Remainder>(joins, mapped(grouping, as_refreshed)));
     };
     for (List *edge : each<List>(filters.edges))
         add(list_concat(list_concat_copy(edge, list_difference_ptr(own, filters.bounds)),
@@ -112,7 +124,7 @@ bool add_remainders(const Alignment &alignment, const Filters &filters, const Li
         match.techniques.add(Technique::remainder);
     }
     for (const ViewColumn &column : alignment.columns)
-        match.definitions = lappend(match.definitions, column.definition);
+        match.definitions = lappend(match.definitions, as_refreshed(column.definition));
     return true;
 }
 

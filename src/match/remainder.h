@@ -15,6 +15,6 @@ bool remainder_can_cover(const Alignment &alignment, const Filters &filters);
 
 // Adds the remainders to a match that is otherwise complete. `keys` are the view's.
 bool add_remainders(const Alignment &alignment, const Filters &filters, const List *keys,
-                    Match &match);
+                    Assumptions &assumed, Match &match);
 
 } // namespace mvrewrite

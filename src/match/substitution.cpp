@@ -227,7 +227,7 @@ private:
         }
         if (has_remainder()) {
             match_.view_filter = on_source;
-            if (!add_remainders(it_, filters_, grouping_.keys, match_))
+            if (!add_remainders(it_, filters_, grouping_.keys, assumed_, match_))
                 return fail(Obstacle::ViewFilter,
                             filters_.uncovered ? filters_.uncovered : filters_.bounds),
                        nullptr;

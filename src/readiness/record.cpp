@@ -132,8 +132,8 @@ const char *refresh_time_zone(const RefreshRecord &refresh) {
                                                        : nullptr;
 }
 
-TimeRange stored_time_range(const RefreshRecord &refresh, AttrNumber column) {
-    return range_in({refresh.time_ranges.data(), refresh.time_ranges.size()}, column);
+std::span<const ColumnRange> stored_time_ranges(const RefreshRecord &refresh) {
+    return {refresh.time_ranges.data(), refresh.time_ranges.size()};
 }
 
 } // namespace mvrewrite

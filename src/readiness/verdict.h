@@ -16,7 +16,7 @@ const char *changed_setting(const RefreshRecord &refresh, SettingSet settings);
 // The refresh's TimeZone, or null if the view does not depend on it.
 const char *refresh_time_zone(const RefreshRecord &refresh);
 
-TimeRange stored_time_range(const RefreshRecord &refresh, AttrNumber column);
+std::span<const ColumnRange> stored_time_ranges(const RefreshRecord &refresh);
 
 struct Verdict {
     Readiness readiness = Readiness::NotReady;

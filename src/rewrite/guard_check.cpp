@@ -18,7 +18,7 @@ Reason check_time_zone(const Guard &guard, const Execution &execution) {
                                      range.high, execution.params);
     };
     if (verdict.repair == nullptr
-            ? holds(stored_time_range(*verdict.refresh, column))
+            ? holds(range_in(stored_time_ranges(*verdict.refresh), column))
             : holds(unknown_range) ||
                   (column != 0 && holds(repaired_time_range(verdict, column, execution.snapshot))))
         return {};

@@ -2,7 +2,7 @@
 
 #include "catalog/enrolment.h"
 #include "pg/walk.h"
-#include "readiness/record.h"
+
 #include "rewrite/combination.h"
 
 extern "C" {
@@ -41,8 +41,7 @@ const Verdict *verdict_of(Search &search, Oid view) {
 MatchRequest request_for(const Site &site, const Definition &view, const Verdict *verdict) {
     MatchRequest request{*site.block, view, site.repeats_matter, 0, nullptr, nullptr};
     if (verdict != nullptr)
-        request.time_ranges = {verdict->refresh->time_ranges.data(),
-                               verdict->refresh->time_ranges.size()};
+        request.time_ranges = stored_time_ranges(*verdict->refresh);
     if (view.settings == 0)
         return request;
     if (verdict == nullptr) { // a refresh would take today's settings

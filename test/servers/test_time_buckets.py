@@ -54,9 +54,10 @@ class Writer:
         self.zone, self.neighbour, change = dice.choice(CHANGES)
         self.change = datetime.fromisoformat(change)
         self.type = dice.choice(TYPES)
+        self.view_keys = self.keys()
 
     def any_zone(self):
-        return self.pick([self.zone] * 4 + [self.neighbour, "UTC"])
+        return self.pick([self.zone] * 3 + [self.neighbour, "UTC"])
 
     def table(self):
         odd = self.pick(["", "", "NULL", "NULL, 'infinity', '-infinity'",
@@ -126,6 +127,10 @@ class Writer:
             f"{time} {self.pick(['<', '>=', '>'])} {self.bound()}",
             f"date_trunc('day', {time} - extract(dow FROM {time}) * interval '1 day')", "isfinite(at)", "at IS NULL"])
 
+    def coarser_key(self):
+        """Likely to be constant within the view's buckets, whatever the session's zone."""
+        return f"date_trunc('{self.pick(UNITS[3:])}', {self.pick(['at', f'at AT TIME ZONE {self.zone!r}'])})"
+
     def statement(self):
         """A query with parameters, and their types."""
         operators = self.pick([[], [], [">=", "<"], [">=", "<"], [">", "<="], [">="], ["<="], ["="],
@@ -133,7 +138,7 @@ class Writer:
         subject = self.pick(["at"] * 5 + ["at::date", self.moment()])
         where = " AND ".join(f"{subject} {operator} ${number}" for number, operator in enumerate(operators, 1))
         types = [self.pick([self.type.split("(")[0]] * 3 + ["date", "timestamp", "timestamptz"]) for _ in operators]
-        function = "1" if operators and self.dice.random() < 0.6 else self.function()
+        function = self.pick([self.function()] * 3 + ["1", self.pick(self.view_keys), self.coarser_key()])
         return f"SELECT {function}, count(*), sum(n) FROM event WHERE {where or 'true'} GROUP BY 1", types
 
 
@@ -186,7 +191,7 @@ class TimeBuckets(unittest.TestCase):
             stock = self.connect(cluster, "-c mvrewrite.enabled=off")
             for seed in range(first, first + count):
                 writer = Writer(random.Random(seed))
-                keys = writer.keys()
+                keys = writer.view_keys
                 columns = ", ".join(f"{key} AS k{n}" for n, key in enumerate(keys))
                 story = (f"DROP TABLE IF EXISTS event CASCADE; SET TimeZone = '{writer.zone}'; {writer.table()};\n"
                          f"CREATE MATERIALIZED VIEW buckets AS SELECT {columns}, count(*), sum(n) "

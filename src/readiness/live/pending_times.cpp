@@ -34,7 +34,7 @@ TimeRange repaired_time_range(const Verdict &verdict, AttrNumber column, Snapsho
     Oid table = rte_at(outline.query, raw->varno)->relid;
     FormData_pg_attribute type{};
     get_typlenbyval(raw->vartype, &type.attlen, &type.attbyval);
-    TimeRange range = stored_time_range(refresh, column);
+    TimeRange range = range_in(stored_time_ranges(refresh), column);
     Vector<Bytes> row;
     for_each_pending_batch(refresh, snapshot, [&](Oid leaf, Bytes bytes) {
         BatchReader batch(bytes);

@@ -5,7 +5,7 @@
 
 namespace mvrewrite {
 
-// As stored_time_range, for a verdict with a repair. It reads all pending rows, and knows the range
+// For a verdict with a repair. It reads all pending rows, and knows the range
 // only if they are all of the one table whose column is bucketed.
 TimeRange repaired_time_range(const Verdict &verdict, AttrNumber column, Snapshot snapshot);
 

@@ -25,6 +25,9 @@ SET TimeZone = 'Asia/Tokyo';
 SELECT date_trunc('month', at AT TIME ZONE 'America/Toronto'), count(*) FROM visit GROUP BY 1;
 -- expect: view
 SELECT count(*) FROM visit WHERE at >= '2024-03-01' AND at < '2024-11-10';
+-- The rows at the ends must be put into New York's days, as the view's are.
+-- expect: view
+SELECT (at AT TIME ZONE 'America/New_York')::date, count(*) FROM visit WHERE at >= '2024-03-01' AND at < '2024-11-10' GROUP BY 1;
 -- expect: base
 SELECT date_trunc('day', at), count(*) FROM visit GROUP BY 1;
 -- expect: base
