@@ -4,7 +4,7 @@ SET TimeZone = 'UTC';
 SET DateStyle = 'ISO';
 CREATE TABLE reading (at timestamptz NOT NULL, n integer NOT NULL);
 INSERT INTO reading
-SELECT timestamptz '2024-01-01' + n * interval '5 minutes', n FROM generate_series(0, 60000) AS n;
+SELECT timestamptz '2024-01-01' + n * interval '5 minutes', n FROM generate_series(0, 60000) AS n ORDER BY hashint4(n);
 CREATE INDEX ON reading (at);
 CREATE MATERIALIZED VIEW by_day AS SELECT date_trunc('day', at) AS day, count(*), sum(n) FROM reading GROUP BY 1;
 ANALYZE reading, by_day;
