@@ -181,14 +181,15 @@ Node *LosslessJoins::without_dropped_keys(Node *expression) const {
     return expression;
 }
 
-bool LosslessJoins::tighten_one(Nest *nest, int table) {
+bool LosslessJoins::tighten_one(Nest *nest, int table, bool by_conditions) {
     Nest *parent = parent_of(nest);
     if (parent == nullptr || !is_single_table(nest))
         return false;
     return any_reference(nest, table, [&](const Reference &reference) {
         Nest *home = nest_with(reference.from);
         Facts facts;
-        add_facts(facts, home, range_table_);
+        Nest declared{home->tables};
+        add_facts(facts, by_conditions ? home : &declared, range_table_);
         if (list_length(reference.equalities) != list_length(nest->conditions) ||
             !all_of(each(reference.columns),
                     [&](Node *column) { return facts.never_null(column); }))
@@ -201,11 +202,11 @@ bool LosslessJoins::tighten_one(Nest *nest, int table) {
     });
 }
 
-void LosslessJoins::tighten(const Bitmapset *tables) {
+void LosslessJoins::tighten(const Bitmapset *tables, bool by_conditions) {
     for (bool progress = true; progress;) {
         progress = false;
         for (int table : members(bms_difference(tables, joins_->tables)))
-            progress |= tighten_one(nest_with(table), table);
+            progress |= tighten_one(nest_with(table), table, by_conditions);
     }
 }
 

@@ -23,7 +23,8 @@ public:
 
     // Makes an inner join of each left join to one of these tables that a foreign key always
     // satisfies.
-    void tighten(const Bitmapset *tables);
+    // With `by_conditions`, a filter may be what keeps the foreign key from being NULL.
+    void tighten(const Bitmapset *tables, bool by_conditions);
 
 private:
     // A foreign key among a nest's conditions: the columns of each side, and the equalities.
@@ -45,7 +46,7 @@ private:
 
     bool drop_padded(Nest *nest, int table);
     bool drop_referenced(Nest *nest, int table);
-    bool tighten_one(Nest *nest, int table);
+    bool tighten_one(Nest *nest, int table, bool by_conditions);
 
     Nest *joins_;
     const List *range_table_;

@@ -5,7 +5,7 @@
 #include "catalog/enrolment.h"
 #include "expr/aggregates.h"
 #include "expr/clauses.h"
-#include "expr/comparison.h"
+#include "expr/constraints.h"
 #include "pg/relation_cache.h"
 #include "pg/walk.h"
 
@@ -30,7 +30,7 @@ struct Demand {
 
 class Demands {
 public:
-    explicit Demands(const Block &block) : block_(block) {
+    Demands(const Block &block, const List *tables) : block_(block), tables_(tables) {
         if (block.joins == nullptr)
             return;
         for (int table : members(block.tables))
@@ -65,13 +65,8 @@ public:
     bool admit(const Signature &view) const {
         if (view.nested)
             return true;
-        for (const Signature::Table &table : view.tables()) {
-            const Demand *demand = find(table.relation);
-            if (demand == nullptr ? table.needed != 0
-                                  : demand->copies == 1 && ((demand->shown & ~table.shown) != 0 ||
-                                                            (demand->read & ~table.read) != 0))
-                return false;
-        }
+        if (!all_of(view.tables(), [&](const Signature::Table &table) { return admit(table); }))
+            return false;
         return any_of(view.tables(),
                       [&](const Signature::Table &table) { return find(table.relation); }) &&
                all_of(view.pins, [&](const Pin &own) {
@@ -84,10 +79,37 @@ public:
 
     bool filters(const Signature::Origin &origin) const {
         const Demand *demand = find(origin.relation);
-        return demand != nullptr && (demand->filtered & column_bit(origin.column)) != 0;
+        return demand != nullptr && (demand->filtered & signature_bit(origin.column)) != 0;
     }
 
 private:
+    // A table that the query lacks can go only if it is joined on a key, and one whose key is among
+    // the view's columns can be joined back for the others.
+    bool admit(const Signature::Table &table) const {
+        const Demand *demand = find(table.relation);
+        if (demand == nullptr)
+            return list_member_oid(tables_, table.relation) ||
+                   has_key_within(table.relation, table.compared);
+        return demand->copies != 1 ||
+               ((demand->shown & ~(table.outputs | table.compared)) == 0 &&
+                (demand->read & ~table.read) == 0) ||
+               has_key_within(table.relation, table.outputs);
+    }
+
+    bool has_key_within(Oid relation, ColumnBits columns) const {
+        if (keys_of_ != relation) { // a thousand views ask about the same table
+            RangeTblEntry rte{};
+            rte.relid = keys_of_ = relation;
+            keys_.clear();
+            for (const UniqueKey &key : constraints_of(&rte).keys) {
+                ColumnBits &bits = keys_.emplace_back(0);
+                for (int column : each_int(key.columns))
+                    bits |= signature_bit(column);
+            }
+        }
+        return any_of(keys_, [&](ColumnBits key) { return (key & ~columns) == 0; });
+    }
+
     Demand *of_entry(int index) {
         const RangeTblEntry *rte = rte_at(block_.query, index);
         if (rte->rtekind != RTE_RELATION)
@@ -100,14 +122,17 @@ private:
     void note(const void *tree, ColumnBits Demand::*use) {
         any_var(tree, [&](Var *var) {
             if (Demand *demand = of_entry(var->varno))
-                demand->*use |= column_bit(var->varattno);
+                demand->*use |= signature_bit(var->varattno);
             return false;
         });
     }
 
     const Block &block_;
+    const List *tables_; // in its subqueries too
     SmallVector<Demand, 8> demands_;
     SmallVector<Pin, 8> pins_;
+    mutable Oid keys_of_ = InvalidOid;
+    mutable SmallVector<ColumnBits, 4> keys_;
 };
 
 // The view's columns that lead an index. Read from pg_index, since the view is not locked yet.
@@ -171,7 +196,7 @@ Vector<RankedView> candidates_for(const Block &block, const List *tables, bool r
             if (sift && signature.needs_grouping && !block.grouped && repeats_matter)
                 continue;
             if (!demands)
-                demands.emplace(block);
+                demands.emplace(block, tables);
             bool seen = false;
             for (int earlier = 0; earlier < i && !seen; earlier++)
                 seen = any_of(signature.tables(), [&](const auto &table) {

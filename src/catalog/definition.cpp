@@ -40,9 +40,11 @@ const Definition *load(Oid view, MemoryContext home, List *&relations) {
     for_each_level(query, [&](Query *level) {
         for (auto *rte : each<RangeTblEntry>(level->rtable))
             if (rte->rtekind == RTE_RELATION)
-                relations = list_concat_unique_oid(list_append_unique_oid(relations, rte->relid),
-                                                   constraints_of(rte).relations);
+                relations =
+                    list_concat(lappend_oid(relations, rte->relid), constraints_of(rte).relations);
     });
+    list_sort(relations, list_oid_cmp);
+    list_deduplicate_oid(relations);
     // The analysis may fold away a call that read a setting when the view was filled.
     SettingSet settings = settings_read_by(query);
     analyse_definition(query);

@@ -3,7 +3,6 @@
 #include "catalog/definition.h"
 #include "expr/clauses.h"
 #include "expr/comparison.h"
-#include "expr/constraints.h"
 #include "expr/identity.h"
 #include "pg/walk.h"
 
@@ -25,17 +24,10 @@ constexpr ColumnBits every_column = ~ColumnBits{0};
 ColumnBits columns_in(const void *tree, int table) {
     ColumnBits bits = 0;
     any_var(tree, [&](Var *var) {
-        bits |= var->varno == table ? column_bit(var->varattno) : 0;
+        bits |= var->varno == table ? signature_bit(var->varattno) : 0;
         return false;
     });
     return bits;
-}
-
-bool has_key_within(const RangeTblEntry *rte, ColumnBits columns) {
-    return any_of(constraints_of(rte).keys, [&](const UniqueKey &key) {
-        return all_of(each_int(key.columns),
-                      [&](int column) { return (columns & column_bit(column)) != 0; });
-    });
 }
 
 Signature::Table describe(const Block &block, int table) {
@@ -51,19 +43,18 @@ Signature::Table describe(const Block &block, int table) {
                 test && (list_member(outputs, test->left) || list_member(outputs, test->right)))
                 outputs = list_append_unique(list_append_unique(outputs, test->left), test->right);
     }
-    // With its key in the view, the table can be joined back for any column.
-    if (has_key_within(rte, columns_in(outputs, table)))
-        return {rte->relid, !has_key_within(rte, columns_in(conditions, table)), every_column,
-                every_column};
-    ColumnBits shown = columns_in(outputs, table) | columns_in(conditions, table);
-    return {rte->relid, !has_key_within(rte, columns_in(conditions, table)), shown,
-            shown | columns_in(list_of(block.query->targetList, block.query->havingQual), table)};
+    return {rte->relid, columns_in(outputs, table), columns_in(conditions, table),
+            columns_in(block.query, table)};
+}
+
+Signature::Table unknown_use_of(Oid relation) {
+    return {relation, every_column, every_column, every_column};
 }
 
 void add(Vector<Signature::Table> &tables, const Signature::Table &table) {
     for (Signature::Table &known : tables) {
         if (known.relation == table.relation) {
-            known = {table.relation, known.needed | table.needed, every_column, every_column};
+            known = unknown_use_of(table.relation);
             return;
         }
     }
@@ -116,9 +107,8 @@ bytea *view_signature(Oid view) {
                 if (rte->rtekind != RTE_RELATION)
                     continue;
                 head.nested |= !own;
-                // A table in a subquery may be needed by nothing but an output that goes unread.
-                add(tables, own ? describe(block, index)
-                                : Signature::Table{rte->relid, 0, every_column, every_column});
+
+                add(tables, own ? describe(block, index) : unknown_use_of(rte->relid));
             }
         });
         head.needs_grouping = block.grouped;

@@ -1,6 +1,5 @@
 // A few bytes that say what a view holds, stored with its enrolment, so that a query can pass over
-// most views without loading their definitions. It may let a useless view through; a useful one is
-// held back only if a key was added since its last refresh.
+// most views without loading their definitions. It may let a useless view through.
 #pragma once
 
 #include "pg/memory.h"
@@ -10,7 +9,7 @@ namespace mvrewrite {
 
 // A table's columns, 64 to a word; those beyond share bits with the first.
 using ColumnBits = uint64;
-inline ColumnBits column_bit(int column) {
+inline ColumnBits signature_bit(int column) {
     return column > 0 ? ColumnBits{1} << (column % 64) : 0;
 }
 
@@ -26,9 +25,9 @@ Pin pin_of(const Query *level, const Node *condition);
 struct Signature {
     struct Table {
         Oid relation;
-        uint32 needed;    // no query without this table can use the view
-        ColumnBits shown; // in its filters, or outside aggregates
-        ColumnBits read;  // anywhere
+        ColumnBits outputs;  // outside aggregates, or equal to such a column
+        ColumnBits compared; // in its joins and filters
+        ColumnBits read;     // anywhere
     };
     // The first table column in one of the view's.
     struct Origin {

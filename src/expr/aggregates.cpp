@@ -59,6 +59,28 @@ AggregateKind aggregate_kind(const Aggref *call) {
     // clang-format on
 }
 
+Oid standard_aggregate(Oid function) {
+    constexpr std::pair<Oid, Oid> synonyms[] = {
+        {F_EVERY, F_BOOL_AND},
+        {F_STDDEV_INT2, F_STDDEV_SAMP_INT2},
+        {F_STDDEV_INT4, F_STDDEV_SAMP_INT4},
+        {F_STDDEV_INT8, F_STDDEV_SAMP_INT8},
+        {F_STDDEV_NUMERIC, F_STDDEV_SAMP_NUMERIC},
+        {F_STDDEV_FLOAT4, F_STDDEV_SAMP_FLOAT4},
+        {F_STDDEV_FLOAT8, F_STDDEV_SAMP_FLOAT8},
+        {F_VARIANCE_INT2, F_VAR_SAMP_INT2},
+        {F_VARIANCE_INT4, F_VAR_SAMP_INT4},
+        {F_VARIANCE_INT8, F_VAR_SAMP_INT8},
+        {F_VARIANCE_NUMERIC, F_VAR_SAMP_NUMERIC},
+        {F_VARIANCE_FLOAT4, F_VAR_SAMP_FLOAT4},
+        {F_VARIANCE_FLOAT8, F_VAR_SAMP_FLOAT8},
+    };
+    for (auto [synonym, standard] : synonyms)
+        if (function == synonym)
+            return standard;
+    return function;
+}
+
 Node *aggregate_argument(const Aggref *call) {
     return call->args != NIL ? as_node(first<TargetEntry>(call->args)->expr) : nullptr;
 }

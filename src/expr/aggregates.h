@@ -20,6 +20,9 @@ enum class AggregateKind {
 
 AggregateKind aggregate_kind(const Aggref *call);
 
+// One name for aggregates that have two, such as stddev and stddev_samp.
+Oid standard_aggregate(Oid function);
+
 // The first argument, or null for count(*).
 Node *aggregate_argument(const Aggref *call);
 

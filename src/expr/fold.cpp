@@ -132,6 +132,7 @@ Node *simplify_operator(OpExpr *node) {
 
 // The aggregates of our table skip NULLs, so a CASE without ELSE is a filter.
 Node *simplify_aggregate(Aggref *call) {
+    call->aggfnoid = standard_aggregate(call->aggfnoid);
     if (is_true(as_node(call->aggfilter)))
         call->aggfilter = nullptr;
     auto *choice = as<CaseExpr>(aggregate_argument(call));

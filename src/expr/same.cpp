@@ -1,6 +1,7 @@
 // The expression half of expr/same.h.
 #include "expr/same.h"
 
+#include "expr/build.h"
 #include "expr/fold.h"
 #include "pg/walk.h"
 
@@ -24,11 +25,27 @@ const WindowClause *window_of(const Query *query, const WindowFunc *function) {
     elog(ERROR, "window %u not found", function->winref);
 }
 
+// Where a = 2, the analysis may have made 3 of one query's a + 1, and left the other's as it is.
+bool same_once_pinned(const Node *a, const Node *b, const Equivalences &classes) {
+    if (is<Const>(b))
+        std::swap(a, b);
+    if (!is<Const>(a) || is<Const>(b) || !classes.has_constants() ||
+        any_at_level(b, [&](Node *node) {
+            return is<Var>(node) ? classes.constant_for(node) == nullptr
+                                 : is<Aggref>(node) || is<SubLink>(node);
+        }))
+        return false;
+    return equal(a, fold(map_vars(
+                        b, [&](Var *var) { return as_node(classes.constant_for(as_node(var))); })));
+}
+
 } // namespace
 
 bool Comparer::same(const void *a, const void *b) {
     if (a == nullptr || b == nullptr)
         return a == b;
+    if (a == b && level_ == nullptr)
+        return true;
     if (--budget_ < 0)
         return false;
     if (nodeTag(a) == nodeTag(b) && same_node(as_node(a), as_node(b)))
@@ -37,22 +54,15 @@ bool Comparer::same(const void *a, const void *b) {
         return false;
     const List *peers = classes_->class_of(as_node(a));
     return (peers != NIL && peers == classes_->class_of(as_node(b))) ||
-           same_once_pinned(as_node(a), as_node(b));
+           same_once_pinned(as_node(a), as_node(b), *classes_);
 }
 
-// Where a = 2, the analysis has made 3 of the query's a + 1, and left the view's as it is.
-bool Comparer::same_once_pinned(const Node *a, const Node *b) {
-    if (is<Const>(b))
-        std::swap(a, b);
-    if (!is<Const>(a) || is<Const>(b) || is<Var>(b) || !classes_->has_constants() ||
-        any_at_level(b, [&](Node *node) {
-            return is<Var>(node) ? classes_->constant_for(node) == nullptr
-                                 : is<Aggref>(node) || is<SubLink>(node);
-        }))
-        return false;
-    return equal(a, fold(map_vars(b, [&](Var *var) {
-                     return as_node(classes_->constant_for(as_node(var)));
-                 })));
+bool Comparer::same_output(const Node *a, const Node *b) {
+    if (same(a, b))
+        return true;
+    const Query *query = is<Const>(a) ? level_->b : level_->a;
+    return is<Const>(a) != is<Const>(b) && query->groupingSets == NIL &&
+           same_once_pinned(a, b, Equivalences(conjuncts_of(query->jointree->quals)));
 }
 
 bool Comparer::same_node(const Node *a, const Node *b) {
@@ -109,6 +119,11 @@ bool Comparer::same_var(const Var *a, const Var *b) const {
         level = level->outer;
     if (level == nullptr)
         return a->varno == b->varno && a->varattno == b->varattno;
+    if (level->a->setOperations != nullptr) // a column of the result is that column of every arm
+        return a->vartype == b->vartype && a->varcollid == b->varcollid &&
+               all_of(level->entries, [&](const Pairing::Entry &arm) {
+                   return arm.index == 0 || nth_int(arm.columns, b->varattno - 1) == a->varattno;
+               });
     const Pairing::Entry &entry = level->entries[b->varno];
     if (entry.index != a->varno)
         return false;

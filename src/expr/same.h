@@ -36,6 +36,8 @@ public:
         : classes_(classes), level_(level) {}
 
     bool same(const void *a, const void *b);
+    // For outputs and keys, of which the analysis may have made a constant in one query only.
+    bool same_output(const Node *a, const Node *b);
     bool same_keys(const List *a, const List *b, bool ordered); // SortGroupClauses of the level
 
     // Pairs two range table entries if they return the same rows.
@@ -55,7 +57,7 @@ private:
     bool same_operator(const OpExpr *a, const OpExpr *b);
     bool same_window(const WindowFunc *a, const WindowFunc *b);
     bool same_shape_and_children(const Node *a, const Node *b);
-    bool same_once_pinned(const Node *a, const Node *b);
+
     bool same_in_any_order(const List *a, const List *b, FunctionRef<bool(Node *, Node *)> alike);
 
     bool same_source(Pairing &level, const RangeTblEntry *a, const RangeTblEntry *b,

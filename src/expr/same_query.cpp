@@ -28,6 +28,26 @@ const CommonTableExpr *cte_named(const Query *owner, const char *name) {
     elog(ERROR, "CTE \"%s\" not found", name);
 }
 
+// Those of a chain of one operation, which converts no column on the way.
+List *operands_of(const SetOperationStmt *operation) {
+    check_stack_depth();
+    List *operands = NIL;
+    for (Node *side : {operation->larg, operation->rarg}) {
+        auto *inner = as<SetOperationStmt>(side);
+        bool continues = inner && inner->op == operation->op && inner->all == operation->all &&
+                         equal(inner->colTypes, operation->colTypes) &&
+                         equal(inner->colCollations, operation->colCollations);
+        operands = continues ? list_concat(operands, operands_of(inner)) : lappend(operands, side);
+    }
+    return operands;
+}
+
+// Only then do a set operation's rows not depend on which columns it has.
+bool is_plain_union_all(const Query *query) {
+    auto *top = as<SetOperationStmt>(query->setOperations);
+    return top->op == SETOP_UNION && top->all && all_of(each(operands_of(top)), is<RangeTblRef>);
+}
+
 // SEARCH and CYCLE name columns, so their names must agree.
 bool same_search_and_cycle(const CommonTableExpr *a, const CommonTableExpr *b) {
     return equal(a->search_clause, b->search_clause) && equal(a->cycle_clause, b->cycle_clause) &&
@@ -65,7 +85,8 @@ bool Comparer::same_source(Pairing &level, const RangeTblEntry *a, const RangeTb
     case RTE_SUBQUERY:
         return !a->security_barrier && same_rows(a->subquery, b->subquery, [&] {
             // Order counts even without LIMIT: array_agg above it would show it.
-            if (!same_order_and_limit() || (level.a->setOperations && !same_outputs()))
+            if (!same_order_and_limit() ||
+                (level.a->setOperations && !is_plain_union_all(level.a) && !same_outputs()))
                 return false;
             List *offered = outputs_of(a->subquery);
             int count = list_length(offered);
@@ -167,8 +188,8 @@ bool Comparer::same_keys(const List *a, const List *b, bool ordered) {
         auto *y = as<SortGroupClause>(right);
         return x->eqop == y->eqop &&
                (!ordered || (x->sortop == y->sortop && x->nulls_first == y->nulls_first)) &&
-               same(get_sortgroupclause_expr(x, level_->a->targetList),
-                    get_sortgroupclause_expr(y, level_->b->targetList));
+               same_output(get_sortgroupclause_expr(x, level_->a->targetList),
+                           get_sortgroupclause_expr(y, level_->b->targetList));
     };
     if (!ordered)
         return same_in_any_order(a, b, alike);
@@ -213,9 +234,12 @@ bool Comparer::same_set_operation(const Node *a, const Node *b) {
     if (is<RangeTblRef>(a))
         return same_join_tree(a, b);
     const SetOperationStmt *x = as<SetOperationStmt>(a), *y = as<SetOperationStmt>(b);
-    return x->op == y->op && x->all == y->all && equal(x->colTypes, y->colTypes) &&
-           equal(x->colCollations, y->colCollations) && same_set_operation(x->larg, y->larg) &&
-           same_set_operation(x->rarg, y->rarg);
+    auto alike = [&](Node *left, Node *right) { return same_set_operation(left, right); };
+    return x->op == y->op && x->all == y->all &&
+           (is_plain_union_all(level_->a) ||
+            (equal(x->colTypes, y->colTypes) && equal(x->colCollations, y->colCollations))) &&
+           (x->op == SETOP_EXCEPT ? alike(x->larg, y->larg) && alike(x->rarg, y->rarg)
+                                  : same_in_any_order(operands_of(x), operands_of(y), alike));
 }
 
 } // namespace mvrewrite

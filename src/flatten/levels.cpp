@@ -32,6 +32,13 @@ bool only_joins_and_filters(const Query *query) {
            query->distinctClause == NIL && query->rowMarks == NIL && query->cteList == NIL;
 }
 
+bool is_simple_sublink(const SubLink *link) {
+    auto *inner = as<Query>(link->subselect);
+    return only_joins_and_filters(inner) && inner->limitCount == nullptr &&
+           inner->limitOffset == nullptr && inner->jointree->fromlist != NIL &&
+           !contain_volatile_functions(as_node(link));
+}
+
 bool can_remove_fence(const Query *fenced, const Query *reader) {
     if (!any_node(fenced, [](Node *node) {
             return is<JoinExpr>(node) || (is<FromExpr>(node) && as<FromExpr>(node)->quals);

@@ -12,6 +12,9 @@ bool change_levels(Query *statement, FunctionRef<bool(Query *)> change);
 // Does the level do nothing but join, filter and project, before any ORDER BY or LIMIT?
 bool only_joins_and_filters(const Query *query);
 
+// Could its subquery be joined to the level instead?
+bool is_simple_sublink(const SubLink *link);
+
 // The planner keeps a materialized CTE, or a subquery with OFFSET or ORDER BY, apart from its
 // reader, and users rely on that to keep a cast or a division away from rows that a filter removes.
 // Would merging the two keep that protection?

@@ -11,13 +11,6 @@
 namespace mvrewrite {
 namespace {
 
-bool is_simple(const SubLink *link) {
-    auto *inner = as<Query>(link->subselect);
-    return only_joins_and_filters(inner) && inner->limitCount == nullptr &&
-           inner->limitOffset == nullptr && inner->jointree->fromlist != NIL &&
-           !contain_volatile_functions(as_node(link));
-}
-
 // Repeats and order mean nothing to EXISTS, IN and ALL, nor does the select list to EXISTS.
 bool drop_idle_clauses(SubLink *link) {
     auto *inner = as<Query>(link->subselect);
@@ -103,13 +96,13 @@ bool simplify_level(Query *query) {
     List *conditions = NIL;
     for (Node *condition : each(conjuncts_of(query->jointree->quals))) {
         auto *link = as<SubLink>(condition);
-        if (link && link->subLinkType == ANY_SUBLINK && is_simple(link) &&
+        if (link && link->subLinkType == ANY_SUBLINK && is_simple_sublink(link) &&
             !checkExprHasSubLink(link->testexpr)) {
             in_to_exists(link);
             changed = true;
         }
         auto *inner = link ? as<Query>(link->subselect) : nullptr;
-        if (link && link->subLinkType == EXISTS_SUBLINK && is_simple(link) &&
+        if (link && link->subLinkType == EXISTS_SUBLINK && is_simple_sublink(link) &&
             finds_at_most_one_row(inner)) {
             merge_range_table(query, inner);
             query->jointree->fromlist =

@@ -50,7 +50,7 @@ private:
                 return fail(Obstacle::ExtraTable, extra);
             it_.techniques.add(Technique::drop_lossless_join);
         }
-        lossless.tighten(it_.mapped);
+        lossless.tighten(it_.mapped, false);
 
         auto translate = [&](Node *expression) {
             return lossless.without_dropped_keys(renumber(expression));
@@ -62,9 +62,25 @@ private:
             value->varno = it_.source;
             value->varnosyn = it_.source;
             auto *output = nth<TargetEntry>(view_.query->targetList, column->varattno - 1);
-            it_.columns.push_back({translate(as_node(output->expr)), as_node(value)});
+            it_.columns.push_back({unpinned(translate(as_node(output->expr))), as_node(value)});
         }
         return true;
+    }
+
+    // Of `SELECT a ... WHERE a = 1` the analysis has left the 1. A remainder needs the column.
+    Node *unpinned(Node *definition) {
+        if (!is<Const>(definition) || view_.query->groupingSets ||
+            (view_.block.grouped && !it_.view_keys))
+            return definition;
+        Equivalences classes(it_.view_joins->conditions);
+        for (Node *member : each(classes.class_of(definition))) {
+            if (is<Var>(member)) {
+                it_.view_keys =
+                    view_.block.grouped ? list_append_unique(it_.view_keys, member) : NIL;
+                return member;
+            }
+        }
+        return definition;
     }
 
     bool take_query() {
@@ -77,7 +93,9 @@ private:
             it_.techniques.add(Technique::drop_lossless_join,
                                !bms_equal(lossless.drop(idle), idle));
         }
-        lossless.tighten(it_.mapped);
+        // The query's filter may tighten only what is an inner join in the view already.
+        lossless.tighten(it_.mapped, false);
+        lossless.tighten(it_.view_joins->tables, true);
         it_.whole = joins;
         it_.joins = copy_nest(joins);
         return place_source(it_.joins, {});
@@ -130,27 +148,70 @@ private:
         for (;;) {
             Bitmapset *padded = bms_difference(it_.replaced->tables, it_.view_joins->tables);
             if (bms_is_empty(padded))
-                return true;
+                return all_of(each<FullJoin>(it_.replaced->full_joins), [&](FullJoin *full) {
+                    return partner(it_.view_joins->full_joins, full) != nullptr || require(full);
+                });
             if (!any_of(it_.columns,
                         [&](const ViewColumn &column) { return try_witness(column, padded); }))
-                return fail(Obstacle::NoWitness, padded);
+                return lacks_witness(padded);
             it_.techniques.add(Technique::narrow_outer_join);
         }
     }
 
-    bool try_witness(const ViewColumn &column, const Bitmapset *padded) {
+    bool lacks_witness(const Bitmapset *padded) {
+        fail(Obstacle::NoWitness, padded);
+        any_var(it_.rows.conditions(), [&](Var *var) {
+            if (bms_is_member(var->varno, padded) && var->varlevelsup == 0 &&
+                it_.rows.never_null(as_node(var)))
+                mismatch_.subjects = list_of(var);
+            return mismatch_.subjects != NIL;
+        });
+        return false;
+    }
+
+    bool can_witness(const ViewColumn &column, const Bitmapset *padded, const Rows &present) const {
         Node *definition = column.definition;
-        if (!bms_overlap(tables_in(definition), padded) || contain_aggs_of_level(definition, 0) ||
-            contain_windowfuncs(definition) || !it_.rows.never_null(definition) ||
-            view_.query->groupingSets)
+        return bms_overlap(tables_in(definition), padded) &&
+               !contain_aggs_of_level(definition, 0) && !contain_windowfuncs(definition) &&
+               !view_.query->groupingSets && present.never_null(definition);
+    }
+
+    bool try_witness(const ViewColumn &column, const Bitmapset *padded) {
+        if (!can_witness(column, padded, it_.rows))
             return false;
         Nest *narrowed = copy_nest(it_.view_joins);
-        narrowed->conditions = lappend(narrowed->conditions, null_test(IS_NOT_NULL, definition));
+        narrowed->conditions =
+            lappend(narrowed->conditions, null_test(IS_NOT_NULL, column.definition));
         normalise(narrowed);
         if (!bms_overlap(narrowed->tables, padded))
             return false;
         it_.view_joins = narrowed;
         it_.witnesses = lappend(it_.witnesses, null_test(IS_NOT_NULL, column.value));
+        return true;
+    }
+
+    // A row comes from a full join if either side is there.
+    bool require(const FullJoin *full) {
+        List *tests = NIL;
+        List *values = NIL;
+        for (const Nest *side : full->sides) {
+            Rows present = settled({}, side);
+            auto column = std::find_if(it_.columns.begin(), it_.columns.end(),
+                                       [&](const ViewColumn &candidate) {
+                                           return is<Var>(candidate.definition) &&
+                                                  can_witness(candidate, side->tables, present);
+                                       });
+            if (column == it_.columns.end())
+                return fail(Obstacle::NoWitness, all_tables(side));
+            tests = lappend(tests, null_test(IS_NOT_NULL, column->definition));
+            values = lappend(values, null_test(IS_NOT_NULL, column->value));
+        }
+        Node *either = any_true(tests);
+        it_.view_joins->conditions = lappend(it_.view_joins->conditions, either);
+        normalise(it_.view_joins);
+        it_.view_joins->conditions = list_delete_ptr(it_.view_joins->conditions, either);
+        it_.witnesses = lappend(it_.witnesses, any_true(values));
+        it_.techniques.add(Technique::narrow_outer_join);
         return true;
     }
 

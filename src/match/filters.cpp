@@ -65,13 +65,13 @@ bool check_view_filter(const Alignment &alignment, Assumptions &assumed, Filters
             return false;
         }
     }
-    List *covered = NIL;
+
     for (Node *condition : each(alignment.view_joins->conditions)) {
-        List *&list =
-            implied_or_guarded(alignment.rows, condition, assumed) ? covered : filters.uncovered;
+        List *&list = implied_or_guarded(alignment.rows, condition, assumed) ? filters.covered
+                                                                             : filters.uncovered;
         list = lappend(list, condition);
     }
-    filters.classes = Equivalences(covered);
+    filters.classes = Equivalences(filters.covered);
     return true;
 }
 
@@ -88,8 +88,10 @@ bool compensate(const Alignment &alignment, const ViewColumns &columns, Assumpti
             continue;
         Node *computed = columns.compute(condition, scope);
         // A proof costs more than it saves where the view has no filter that could bear on it.
+        // A remainder applies only the conditions that are about its own tables.
         bool may_follow =
             alignment.reads_mapped(condition) &&
+            (filters.uncovered == NIL || bms_is_subset(tables_in(condition), alignment.mapped)) &&
             (computed == nullptr || is_join_equality(condition) || is<NullTest>(condition));
         if (may_follow && held.imply(condition))
             continue;

@@ -7,6 +7,7 @@
 namespace mvrewrite {
 
 struct Filters {
+    List *covered = NIL;
     List *uncovered = NIL; // the view's conditions that the query does not imply
     Equivalences classes;  // that hold of every row of the source
     List *residual = NIL;  // the query's conditions, computed from the view's columns
@@ -16,7 +17,8 @@ struct Filters {
     bool has_row_filter = false; // some condition of the query is not the view's
 };
 
-// Fills `uncovered` and `classes`. False if a setting has changed what the view's filter means.
+// Fills `covered`, `uncovered` and `classes`. False if a setting has changed what the view's filter
+// means.
 bool check_view_filter(const Alignment &alignment, Assumptions &assumed, Filters &filters,
                        Mismatch &mismatch);
 

@@ -4,6 +4,7 @@
 #include "expr/clauses.h"
 #include "expr/comparison.h"
 #include "expr/constraints.h"
+#include "flatten/anti_joins.h"
 #include "match/alignment.h"
 #include "match/paired_view.h"
 #include "match/substitution.h"
@@ -24,7 +25,7 @@ public:
     Match *run() {
         pair_from(bms_next_member(view_.tables, -1));
         if (best_ == nullptr && (pairings_ <= 0 || choices_ <= 0))
-            note({Obstacle::TooManyMappings});
+            nearest_ = {Obstacle::TooManyMappings};
         return best_;
     }
 
@@ -133,6 +134,22 @@ private:
     bool has_miss_ = false;
 };
 
+// NOT EXISTS wants the padded rows of a view with the same outer join.
+Match *match_anti_joins(const MatchRequest &request, Match *otherwise) {
+    const Block &view = request.view.block;
+    if (inner_nests(view.joins) == NIL)
+        return otherwise;
+    Query *respelled = not_exists_as_left_joins(request.query.query);
+    if (respelled == nullptr)
+        return otherwise;
+    Block block = query_block(respelled);
+    MatchRequest again = request;
+    again.query = block;
+    Mismatch ignored;
+    Match *match = block.joins != nullptr ? PairingSearch(again, ignored).run() : nullptr;
+    return match != nullptr ? match : otherwise;
+}
+
 } // namespace
 
 Match *match_view(const MatchRequest &request, Mismatch &nearest) {
@@ -145,6 +162,8 @@ Match *match_view(const MatchRequest &request, Mismatch &nearest) {
     } else {
         nearest = {Obstacle::DifferentQuery, NIL, "a subquery"};
         match = PairingSearch(request, nearest).run();
+        if (match == nullptr || match->techniques.has(Technique::join_back))
+            match = match_anti_joins(request, match);
     }
     // The whole query also saves the work after HAVING, and needs no table.
     bool complete = match && match->remainders == NIL && !view.query->hasWindowFuncs &&

@@ -24,6 +24,7 @@ struct Remainder {
 };
 
 struct Match {
+    const Query *level; // the query, or another spelling of it
     const Definition *view;
     int source; // the range table index by which the trees below read the view's columns
 
@@ -47,7 +48,7 @@ struct Match {
 };
 
 struct MatchRequest {
-    const Block &query;
+    Block query;
     const Definition &view;
     bool repeats_matter;         // false under EXISTS, IN and UNION
     SettingSet changed_settings; // those of the view that are not as at its last refresh

@@ -70,7 +70,8 @@ Reason describe(const Mismatch &mismatch, Oid view) {
     case Obstacle::NoWitness:
         return {"no_witness",
                 psprintf("no column of the view tells whether a row has a partner in %s", word),
-                psprintf("add the join column of %s to the view's select list and GROUP BY", word)};
+                psprintf("add %s to the view's select list, and to its GROUP BY if it has one",
+                         *all != '\0' ? all : "a column of it that is never NULL")};
     case Obstacle::Setting:
         return {"other_setting", psprintf("the view was refreshed under another %s", word),
                 psprintf("run REFRESH MATERIALIZED VIEW %s under this connection's %s",

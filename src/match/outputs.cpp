@@ -27,7 +27,7 @@ public:
                 (list_member(keys_, computed) ||
                  (!contain_var_clause(computed) && !equal(key, computed))))
                 refuse_grouping_sets();
-            keys_ = lappend(keys_, computed != nullptr ? computed : lacking(key));
+            keys_ = lappend(keys_, computed != nullptr ? computed : lacking_key(key));
         }
     }
 
@@ -74,6 +74,19 @@ private:
         failed = true;
         columns_.blame(expression, scope_, mismatch_);
         return expression;
+    }
+
+    // A view by date_trunc('day', at) is far smaller than one by `at`.
+    Node *lacking_key(Node *key) {
+        if (!bms_is_subset(tables_in(key), alignment_.mapped) ||
+            find_unrepeatable(key) != nullptr ||
+            any_node(key, [](Node *node) { return is<Param>(node); }))
+            return lacking(key);
+        List *others = list_copy(mismatch_.subjects);
+        lacking(key);
+        if (mismatch_.obstacle == Obstacle::MissingColumn)
+            mismatch_.subjects = list_append_unique(others, key);
+        return key;
     }
 
     Node *aggregate(Aggref *call, bool null_as_zero) {

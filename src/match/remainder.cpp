@@ -80,6 +80,10 @@ bool add_remainders(const Alignment &alignment, const Filters &filters, const Li
     List *own = filtered(alignment.home->conditions, [&](Node *condition) {
         return bms_is_subset(tables_in(condition), alignment.mapped);
     });
+    // The query may imply these only by way of its other tables, yet the match relies on them.
+    Rows implied = Rows().with(alignment.replaced, alignment.range_table).with(own);
+    own = list_concat(
+        own, filtered(filters.covered, [&](Node *condition) { return !implied.imply(condition); }));
     List *definitions = definitions_read(alignment, match);
     List *grouping =
         alignment.request.view.block.grouped ? keys_for(definitions, keys, alignment) : NIL;

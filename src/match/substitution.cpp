@@ -26,7 +26,8 @@ public:
           mismatch_(mismatch),
           columns_(alignment, grouping.keys, fetched, assumed_), scope_{&alignment.rows.classes(),
                                                                         alignment.is_padded()},
-          match_{.view = &alignment.request.view, .source = alignment.source} {}
+          match_{
+              .level = query_.query, .view = &alignment.request.view, .source = alignment.source} {}
 
     Match *run() {
         mismatch_ = {Obstacle::MissingAggregate, NIL, view_.grouped ? " and GROUP BY" : nullptr};
@@ -304,6 +305,8 @@ Match *substitute(const Alignment &alignment, Mismatch &mismatch, Bitmapset *&bl
         };
         if (Match *match = attempt(nullptr, mismatch))
             return match;
+        if (filters.uncovered != NIL && mismatch.obstacle == Obstacle::NoRollUp)
+            mismatch = {Obstacle::ViewFilter, filters.uncovered};
         blamed = mismatch.obstacle >= Obstacle::InexactKey
                      ? bms_int_members(tables_in(mismatch.subjects), alignment.mapped)
                      : nullptr;

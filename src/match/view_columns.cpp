@@ -3,7 +3,9 @@
 #include "expr/aggregates.h"
 #include "expr/build.h"
 #include "expr/comparison.h"
+#include "expr/fold.h"
 #include "expr/identity.h"
+#include "knowledge/reduce.h"
 #include "pg/walk.h"
 
 namespace mvrewrite {
@@ -57,6 +59,15 @@ ViewColumns::ViewColumns(const Alignment &alignment, const List *keys, const Bit
     : alignment_(alignment), fetched_(fetched), assumed_(assumed) {
     for (const ViewColumn &column : alignment.columns)
         add(column.definition, column.value, keys);
+    // With the padding gone, the analysis makes x of the query's coalesce(x, 0).
+    if (alignment.request.view.block.joins->padded != NIL ||
+        alignment.request.view.block.joins->full_joins != NIL) {
+        Rows held = Rows().with(alignment.view_joins, alignment.range_table);
+        for (Key key : SmallVector<Key, 16>(keys_))
+            if (Node *reduced = reduce(key.definition, {&held.facts()});
+                reduced != key.definition && use(key.definition))
+                keys_.push_back({{fold(reduced), key.value}, key.exact});
+    }
     for (const Key &key : keys_)
         if (key.exact && is<Var>(key.value) &&
             (!alignment.is_padded() || is_null_when_padded(key.definition)))
@@ -165,6 +176,26 @@ Node *ViewColumns::compute_parts(Node *expression, const Scope &scope) const {
     return failed ? nullptr : result;
 }
 
+// The view may store the opposite test; and all columns that only padding makes NULL are NULL
+// together.
+Node *ViewColumns::compute_test(Node *test, const Scope &scope) const {
+    if (Node *opposite = is<OpExpr>(test) ? stored(negate_clause(test), scope, false) : nullptr)
+        return as_node(make_notclause(as_expr(opposite)));
+    auto *padding = as<NullTest>(test);
+    auto *column = padding && !padding->argisrow ? as<Var>(padding->arg) : nullptr;
+    for (const Nest *nest : each<Nest>(column ? alignment_.view_joins->padded : NIL)) {
+        if (!bms_is_member(column->varno, nest->tables))
+            continue;
+        Rows present = Rows().with(nest, alignment_.range_table);
+        for (const Key &key : keys_)
+            if (is<Var>(key.definition) &&
+                bms_is_member(as<Var>(key.definition)->varno, nest->tables) &&
+                present.never_null(as_node(column)) && present.never_null(key.definition))
+                return null_test(padding->nulltesttype, key.value);
+    }
+    return nullptr;
+}
+
 Node *ViewColumns::compute(Node *expression, const Scope &scope) const {
     // As a child of a sublink, a Query is one level down.
     if (!alignment_.reads_mapped(is<Query>(expression) ? as_node(list_of(expression)) : expression))
@@ -180,6 +211,9 @@ Node *ViewColumns::compute(Node *expression, const Scope &scope) const {
     if (Node *result = compute_parts(expression, scope))
         return result;
     assumed_ = before;
+    if (Node *test = has_value && exprType(expression) == BOOLOID ? compute_test(expression, scope)
+                                                                  : nullptr)
+        return test;
     Node *result =
         has_value ? time_->compute(expression, assumed_.guards, !scope.is_filter) : nullptr;
     assumed_.techniques.add(Technique::time_bucket, result != nullptr);

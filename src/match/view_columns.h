@@ -57,6 +57,7 @@ private:
     Node *stored(Node *expression, const Scope &scope, bool any_equal) const;
     Node *compute_column(Var *column, const Scope &scope) const;
     Node *compute_parts(Node *expression, const Scope &scope) const;
+    Node *compute_test(Node *test, const Scope &scope) const;
     bool is_null_when_padded(const Node *expression) const;
 
     const Alignment &alignment_;

@@ -1,6 +1,7 @@
 #include "match/whole_query.h"
 
 #include "expr/build.h"
+#include "expr/clauses.h"
 #include "expr/comparison.h"
 #include "expr/guard.h"
 #include "expr/same.h"
@@ -37,13 +38,15 @@ bool holds_wanted_rows(Comparer &comparer, const Query *query, const Query *view
 
 class Outputs {
 public:
-    Outputs(Comparer &comparer, const Definition &view, int source)
-        : comparer_(comparer), view_(view), source_(source) {}
+    Outputs(Comparer &comparer, const Query *query, const Definition &view, int source)
+        : comparer_(comparer), view_(view), source_(source),
+          nullable_keys_(query->groupingSets ? group_keys(query) : NIL) {}
 
     Node *operator()(Node *expression) const {
+        bool is_key = list_member(nullable_keys_, expression);
         for (auto *entry : each<TargetEntry>(view_.query->targetList)) {
-            if (!entry->resjunk && !is<Const>(expression) &&
-                comparer_.same(expression, entry->expr)) {
+            if (!entry->resjunk && (is_key || !is<Const>(expression)) &&
+                comparer_.same_output(expression, as_node(entry->expr))) {
                 Var *column = flat_copy(nth<Var>(view_.columns, entry->resno - 1));
                 column->varno = source_;
                 column->varnosyn = source_;
@@ -51,7 +54,8 @@ public:
             }
         }
         bool of_level =
-            is<Aggref>(expression) || is<GroupingFunc>(expression) || is<WindowFunc>(expression) ||
+            is_key || is<Aggref>(expression) || is<GroupingFunc>(expression) ||
+            is<WindowFunc>(expression) ||
             ((is<Var>(expression) || is<SubLink>(expression)) &&
              (contain_vars_of_level(expression, 0) || contain_aggs_of_level(expression, 0)));
         failed |= of_level;
@@ -64,10 +68,11 @@ private:
     Comparer &comparer_;
     const Definition &view_;
     int source_;
+    List *nullable_keys_; // a grouping set nulls the whole key, not its parts
 };
 
 bool compute_outputs(Comparer &comparer, const Query *query, Match &match) {
-    Outputs compute(comparer, *match.view, match.source);
+    Outputs compute(comparer, query, *match.view, match.source);
     match.outputs = NIL;
     for (auto *entry : each<TargetEntry>(query->targetList)) {
         if (entry->resjunk &&
@@ -86,7 +91,7 @@ bool compute_outputs(Comparer &comparer, const Query *query, Match &match) {
 Match *match_whole_query(const MatchRequest &request) {
     const Query *query = request.query.query;
     const Definition &view = request.view;
-    Match match{.view = &view, .source = list_length(query->rtable) + 1};
+    Match match{.level = query, .view = &view, .source = list_length(query->rtable) + 1};
     Comparer comparer;
     if (!comparer.same_rows(query, view.query, [&] {
             return holds_wanted_rows(comparer, query, view.query, match) &&

@@ -30,8 +30,10 @@ char *expression_text(const Node *expression, const List *range_table) {
         return as_node(
             makeVar(var->varno, var->varattno, var->vartype, var->vartypmod, var->varcollid, 0));
     });
-    return deparse_expression(plain, deparse_context_for_plan_tree(statement, names), tables > 1,
-                              false);
+    char *words = deparse_expression(plain, deparse_context_for_plan_tree(statement, names),
+                                     tables > 1, false);
+    bool is_bracketed = is<OpExpr>(plain) || is<NullTest>(plain) || is<ScalarArrayOpExpr>(plain);
+    return is_bracketed ? pnstrdup(words + 1, strlen(words) - 2) : words;
 }
 
 } // namespace mvrewrite

@@ -19,11 +19,10 @@ struct Entry {
 
 } // namespace
 
-void RelationCacheBase::invalidate(Datum cache, Oid relation) {
-    auto *self = reinterpret_cast<RelationCacheBase *>(DatumGetPointer(cache));
-    self->invalidations_++;
+void RelationCacheBase::invalidate(Oid relation) {
+    invalidations_++;
     HASH_SEQ_STATUS scan;
-    hash_seq_init(&scan, self->entries_);
+    hash_seq_init(&scan, entries_);
     while (auto *entry = static_cast<Entry *>(hash_seq_search(&scan))) {
         if (OidIsValid(relation) && !list_member_oid(entry->relations, relation))
             continue;
@@ -31,7 +30,7 @@ void RelationCacheBase::invalidate(Datum cache, Oid relation) {
             MemoryContextSetParent(entry->home, TopTransactionContext);
         else
             MemoryContextDelete(entry->home);
-        hash_search(self->entries_, &entry->relation, HASH_REMOVE, nullptr);
+        hash_search(entries_, &entry->relation, HASH_REMOVE, nullptr);
     }
 }
 
@@ -41,7 +40,13 @@ const void *RelationCacheBase::get(Oid relation, Load load) {
         control.keysize = sizeof(Oid);
         control.entrysize = sizeof(Entry);
         entries_ = hash_create(name_, 32, &control, HASH_ELEM | HASH_BLOBS);
-        CacheRegisterRelcacheCallback(invalidate, PointerGetDatum(this));
+        auto invalidate_all = [](Datum, Oid changed) {
+            for (RelationCacheBase *cache = first_cache; cache != nullptr; cache = cache->next_)
+                cache->invalidate(changed);
+        };
+        if (first_cache == nullptr)
+            CacheRegisterRelcacheCallback(invalidate_all, 0);
+        next_ = std::exchange(first_cache, this);
     }
     if (auto *entry = static_cast<Entry *>(hash_search(entries_, &relation, HASH_FIND, nullptr)))
         return entry->value;

@@ -16,7 +16,11 @@ protected:
     const void *get(Oid relation, Load load);
 
 private:
-    static void invalidate(Datum cache, Oid relation);
+    void invalidate(Oid relation);
+
+    // One callback serves all caches: the server has only ten slots, for every extension together.
+    static inline RelationCacheBase *first_cache = nullptr;
+    RelationCacheBase *next_ = nullptr;
 
     const char *name_;
     HTAB *entries_ = nullptr;

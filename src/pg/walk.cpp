@@ -43,8 +43,13 @@ Node *map_vars_at(Node *node, Index depth, FunctionRef<Node *(Var *)> change) {
         return replacement;
     }
     if (auto *query = as<Query>(node)) {
-        auto inner = [&](Node *child) { return map_vars_at(child, depth + 1, change); };
         query = flat_copy(query);
+        auto noting_sublinks = [&](Var *var) {
+            Node *replacement = change(var);
+            query->hasSubLinks = query->hasSubLinks || checkExprHasSubLink(replacement);
+            return replacement;
+        };
+        auto inner = [&](Node *child) { return map_vars_at(child, depth + 1, noting_sublinks); };
         change_query(query, inner);
         return as_node(query);
     }
@@ -54,6 +59,9 @@ Node *map_vars_at(Node *node, Index depth, FunctionRef<Node *(Var *)> change) {
 } // namespace
 
 bool walk_children(const void *node, Visit visit) {
+    // The server's mutator shows its caller a CaseWhen, though its walker does not know one.
+    if (auto *when = as<CaseWhen>(node))
+        return visit(as_node(when->expr)) || visit(as_node(when->result));
     return expression_tree_walker(as_node(node), walker, &visit);
 }
 

@@ -49,10 +49,9 @@ Query *view_arm(const Match &match, RangeTblEntry *view, const List *columns) {
     return arm;
 }
 
-Query *remainder_arm(const Query *level, const Match &match, const Remainder &remainder,
-                     const List *columns) {
+Query *remainder_arm(const Match &match, const Remainder &remainder, const List *columns) {
     Query *arm = empty_select();
-    arm->rtable = entries_for(level->rtable, all_tables(remainder.joins));
+    arm->rtable = entries_for(match.level->rtable, all_tables(remainder.joins));
     arm->jointree = join_tree_of(remainder.joins);
     for (auto *column : each<Var>(columns))
         add_output(arm,
@@ -67,7 +66,7 @@ Query *remainder_arm(const Query *level, const Match &match, const Remainder &re
 }
 
 // Puts the view and its remainders, with only the columns that are read, in the place of the view.
-void add_remainders(Query *result, const Query *level, const Match &match, RangeTblEntry *view) {
+void add_remainders(Query *result, const Match &match, RangeTblEntry *view) {
     List *columns = NIL;
     change_vars(result, [&](Var *var) -> Node * {
         if (var->varno != match.source)
@@ -83,14 +82,14 @@ void add_remainders(Query *result, const Query *level, const Match &match, Range
     });
     List *arms = list_of(view_arm(match, view, columns));
     for (auto *remainder : each<Remainder>(match.remainders))
-        arms = lappend(arms, remainder_arm(level, match, *remainder, columns));
+        arms = lappend(arms, remainder_arm(match, *remainder, columns));
     add_rte(result, subquery_rte(union_all(arms), view->eref->aliasname));
 }
 
 } // namespace
 
-Query *apply_match(const Query *level, const Match &match) {
-    Query *result = flat_copy(level);
+Query *apply_match(const Match &match) {
+    Query *result = flat_copy(match.level);
     result->rtable = entries_for(match.range_table, all_tables(match.joins));
     result->jointree = join_tree_of(match.joins, match.source);
     result->targetList = list_copy(match.outputs);
@@ -113,7 +112,7 @@ Query *apply_match(const Query *level, const Match &match) {
     }
     RangeTblEntry *view = relation_rte(match.view->view, match.view->owner);
     if (match.remainders != NIL)
-        add_remainders(result, level, match, view);
+        add_remainders(result, match, view);
     else
         add_rte(result, view);
     return result;

@@ -11,6 +11,9 @@ namespace {
 // Two views of each other's tables cannot exist, but a long chain of views can.
 constexpr int max_views_in_a_block = 8;
 
+// A view's size is known to a page only.
+constexpr Cost rounding_cost = 4;
+
 struct Replacement {
     const Query *from;
     Query *to;
@@ -69,7 +72,7 @@ private:
             if (chosen == nullptr || next_step_++ == preference_.skipped)
                 break;
             note(site, *chosen);
-            level = apply_match(level, *chosen->match);
+            level = apply_match(*chosen->match);
             if (chosen->match->remainders != NIL)
                 sources = lappend(sources, rte_at(level, chosen->match->source)->subquery);
         }
@@ -82,22 +85,32 @@ private:
         return replacements.empty() ? level : with_subqueries(level, replacements);
     }
 
-    // Whether a block's first view pays is for the cost function to say; a further one has to look
-    // cheaper than what it replaces.
+    // Whether a block's first view pays is for the cost function to say; so is whether a view on
+    // that view does. Any other has to look cheaper than what it replaces.
     const SiteMatch *choose(const Site &site, bool is_first) const {
         for (const SiteMatch &candidate : site.matches)
             if (is_first && candidate.match->view->view == preference_.view)
                 return &candidate;
         for (const SiteMatch &candidate : site.matches)
-            if (is_first || candidate.least_cost <= replaced_cost(site, *candidate.match))
+            if (is_first || !stood_in_for(*candidate.match).empty() ||
+                candidate.least_cost <= replaced_cost(*candidate.match) + rounding_cost)
                 return &candidate;
         return nullptr;
     }
 
-    static Cost replaced_cost(const Site &site, const Match &match) {
-        Cost cost = -1;
+    // The views already in the statement that this match's view is built on.
+    Vector<Oid> stood_in_for(const Match &match) const {
+        Vector<Oid> inner_views;
+        for (Oid view : each_oid(result_.alternative.views))
+            if (view != match.view->view && list_member_oid(match.view->relations, view))
+                inner_views.push_back(view);
+        return inner_views;
+    }
+
+    static Cost replaced_cost(const Match &match) {
+        Cost cost = -2 * rounding_cost; // nothing replaced, nothing gained
         for (int table : members(match.replaced))
-            if (const RangeTblEntry *rte = rte_at(site.level, table); rte->rtekind == RTE_RELATION)
+            if (const RangeTblEntry *rte = rte_at(match.level, table); rte->rtekind == RTE_RELATION)
                 cost = std::max(cost, 0.0) + table_scan_cost(rte->relid);
         return cost;
     }
@@ -105,9 +118,9 @@ private:
     void note(const Site &site, const SiteMatch &chosen) {
         const Match &match = *chosen.match;
         Alternative &alternative = result_.alternative;
-        for (Oid inner : each_oid(alternative.views))
-            if (inner != match.view->view && list_member_oid(match.view->relations, inner))
-                add_guard(alternative.guards, {GuardKind::AsStored, inner});
+        Vector<Oid> inner_views = stood_in_for(match);
+        for (Oid inner : inner_views)
+            add_guard(alternative.guards, {GuardKind::AsStored, inner});
         // A view may be read many times, or never, anywhere but at the top.
         alternative.least_cost =
             result_.steps.empty() && site.level == search_.query && !site.level->limitCount
@@ -115,7 +128,8 @@ private:
                 : 0;
         alternative.views = list_append_unique_oid(alternative.views, match.view->view);
         alternative.guards = list_concat_unique(alternative.guards, match.guards);
-        if (!match.view->block.grouped || match.techniques.has(Technique::remainder) ||
+        if (!match.view->block.grouped || !inner_views.empty() ||
+            match.techniques.has(Technique::remainder) ||
             match.techniques.has(Technique::fetch_by_key) ||
             contain_vars_of_level(as_node(site.level), 1))
             result_.doubtful = bms_add_member(result_.doubtful, next_step_ - 1);
@@ -147,8 +161,7 @@ Combination combine(Search &search, const Preference &preference) {
 }
 
 Query *with_one_match(const Search &search, const Site &site, const Match &match) {
-    return without_unread_ctes(
-        replaced_within(search.query, site.level, apply_match(site.level, match)));
+    return without_unread_ctes(replaced_within(search.query, site.level, apply_match(match)));
 }
 
 } // namespace mvrewrite

@@ -135,7 +135,7 @@ void match_site(Search &search, Site &site, int number) {
         const Definition *view = verdict || explains ? definition_of(candidate.view) : nullptr;
         if (view == nullptr)
             continue;
-        search.relations = list_concat_unique_oid(search.relations, view->relations);
+        search.relations = list_concat(search.relations, view->relations);
         Mismatch mismatch{Obstacle::UnsupportedQuery, NIL, forbidden};
         const Match *match =
             forbidden ? nullptr : match_view(request_for(site, *view, verdict), mismatch);
