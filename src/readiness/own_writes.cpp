@@ -198,9 +198,12 @@ void begin_executor(const QueryDesc *query) {
     for (auto *result : each<ResultRelInfo>(executor->es_opened_result_relations)) {
         Relation target = result->ri_RelationDesc;
         Oid tree = tracked_tree(target);
-        bool is_known = !writes->open.empty() && writes->open.back().executor == executor &&
-                        writes->open.back().tree == tree;
-        if (OidIsValid(tree) && !is_known)
+        if (!OidIsValid(tree))
+            continue;
+        if (result->ri_TrigDesc != nullptr) // they would tell us nothing more
+            silence_tracking_triggers(result->ri_TrigDesc);
+        if (writes->open.empty() || writes->open.back().executor != executor ||
+            writes->open.back().tree != tree)
             writes->open.push_back(
                 {RelationGetRelid(target), tree, false, executor, GetCurrentSubTransactionId()});
     }

@@ -50,6 +50,10 @@ Oid tree_in(const char *argument) {
     return tree;
 }
 
+bool is_tracking(const Trigger &trigger) {
+    return trigger.tgisinternal && trigger.tgnargs == 1 && trigger.tgfoid == tracking_function();
+}
+
 void create_tracking_trigger(Oid relation, Oid tree, bool for_each_row, int16 events) {
     CreateTrigStmt *statement = makeNode(CreateTrigStmt);
     statement->trigname = pstrdup(trigger_name);
@@ -119,13 +123,31 @@ uint64 tracking_triggers_hash(Oid relation, char kind, Oid tree) {
     return sound == (kind == RELKIND_RELATION ? 2 : 1) ? hash | 1 : 0;
 }
 
-Oid tracked_tree(Relation relation) {
-    const TriggerDesc *triggers = relation->trigdesc;
-    for (int i = 0; triggers != nullptr && i < triggers->numtriggers; i++) {
-        const Trigger &trigger = triggers->triggers[i];
-        if (trigger.tgisinternal && trigger.tgnargs == 1 && trigger.tgfoid == tracking_function())
-            return tree_in(trigger.tgargs[0]);
+void silence_tracking_triggers(TriggerDesc *triggers) {
+    bool before_statement = false;
+    bool after_row = false;
+    for (Trigger &trigger : std::span(triggers->triggers, triggers->numtriggers)) {
+        if (is_tracking(trigger))
+            trigger.tgenabled = TRIGGER_DISABLED;
+        else if (TRIGGER_FOR_ROW(trigger.tgtype))
+            after_row |= TRIGGER_FOR_AFTER(trigger.tgtype);
+        else
+            before_statement |= TRIGGER_FOR_BEFORE(trigger.tgtype);
     }
+    // These flags alone make an UPDATE or DELETE fetch each old row again.
+    if (!after_row)
+        triggers->trig_insert_after_row = triggers->trig_update_after_row =
+            triggers->trig_delete_after_row = false;
+    if (!before_statement)
+        triggers->trig_insert_before_statement = triggers->trig_update_before_statement =
+            triggers->trig_delete_before_statement = false;
+}
+
+Oid tracked_tree(Relation relation) {
+    if (const TriggerDesc *triggers = relation->trigdesc)
+        for (const Trigger &trigger : std::span(triggers->triggers, triggers->numtriggers))
+            if (is_tracking(trigger))
+                return tree_in(trigger.tgargs[0]);
     return InvalidOid;
 }
 

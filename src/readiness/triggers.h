@@ -25,6 +25,9 @@ void drop_tracking_triggers(Oid relation);
 // Changes with any DDL on them; 0 unless they are all there, enabled, and carry this tree.
 uint64 tracking_triggers_hash(Oid relation, char kind, Oid tree);
 
+// Keeps them from firing for one statement, whose private copy of the triggers this is.
+void silence_tracking_triggers(TriggerDesc *triggers);
+
 // The tree in the relation's tracking triggers, or InvalidOid if it has none.
 Oid tracked_tree(Relation relation);
 
