@@ -4,6 +4,7 @@
 #include "readiness/own_writes.h"
 #include "refresh/ddl.h"
 #include "refresh/refresh_view.h"
+#include "refresh/worker.h"
 
 extern "C" {
 #include "commands/event_trigger.h"
@@ -30,7 +31,7 @@ MVREWRITE_SQL_FUNCTION(mvrewrite_disable) {
 }
 
 MVREWRITE_SQL_FUNCTION(mvrewrite_refresh) {
-    PG_RETURN_TEXT_P(cstring_to_text(refresh_view(PG_GETARG_OID(0))));
+    PG_RETURN_TEXT_P(cstring_to_text(refresh_and_record(PG_GETARG_OID(0))));
 }
 
 MVREWRITE_SQL_FUNCTION(mvrewrite_track_write) {

@@ -23,6 +23,7 @@ struct Leaf {
     Oid relation;
     Oid table; // the one that the view names: the relation itself or an ancestor
     Oid parent;
+    int depth;
     Oid tree;
     Oid filenode; // InvalidOid if it changed during the refresh
     uint64 ancestry;

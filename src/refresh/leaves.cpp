@@ -31,7 +31,7 @@ Vector<Leaf> current_leaves(const ViewInputs &inputs) {
     for (const NamedTable &named : inputs.tables)
         for (const auto &[relation, member] : family_of(named.table).members)
             if (member.is_leaf() && (named.with_children || relation == named.table))
-                leaves.push_back({relation, named.table, member.parent, member.tree,
+                leaves.push_back({relation, named.table, member.parent, member.depth, member.tree,
                                   member.is_detaching ? InvalidOid : member.filenode,
                                   member.ancestry, member.triggers, 0});
     std::ranges::sort(leaves, {},
