@@ -32,7 +32,8 @@ EXTREMES = {"a": ["2147483647"], "small": ["32767"], "big": ["922337203685477580
             "ts": ["'infinity'", "'-infinity'"], "tz": ["'infinity'", "'-infinity'"]}
 # Parents come first. The columns before the bar are the key.
 TABLES = {"region": "id | s a", "shop": "id | region_id boss_id a b w z flag", "item": "id part | a s c n f",
-          "sale": "id | shop_id item_id item_part a b small big n z f r i s w flag d ts tz", "note": "id | sale_id a s d"}
+          "sale": "id | shop_id item_id item_part a b small big n z f r i s w flag d ts tz",
+          "note": "id | sale_id a s d"}
 LINKS = [("shop", ("region_id",), "region"), ("shop", ("boss_id",), "shop"), ("sale", ("shop_id",), "shop"),
          ("sale", ("item_id", "item_part"), "item"), ("note", ("sale_id",), "sale")]
 
