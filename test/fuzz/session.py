@@ -17,7 +17,7 @@ from .steps import Check, Statement, Step
 from .tree import Select, leaves_scale_open
 
 LIBPQ = ctypes.CDLL("libpq.so.5")  # psycopg2 does not expose a column's typmod
-FLOAT8, NUMERIC = 701, 1700
+FLOATS, NUMERIC = (700, 701), 1700  # type OIDs
 AS_TEXT = psycopg2.extensions.new_type(tuple(psycopg2.extensions.string_types), "TEXT", lambda value, _: value)
 MATCH = re.compile(r'mvrewrite: view "[^"]*" matches(?: by (.*))?')
 OPTIONS = "-c plan_cache_mode=force_generic_plan -c statement_timeout=10s"
@@ -76,7 +76,7 @@ def same_rows(check: Check, got: Answer, wanted: Answer) -> bool:
     ordered = isinstance(check.query, Select) and check.query.order and check.query.outputs
     if not ordered and Counter(got.rows) == Counter(wanted.rows):
         return True
-    inexact = (FLOAT8, NUMERIC) if leaves_scale_open(check.query) else (FLOAT8,)
+    inexact = (*FLOATS, NUMERIC) if leaves_scale_open(check.query) else FLOATS
     ours, theirs = ([tuple(f"{float(value) + 0.0:.12g}" if value and column[1] in inexact else value
                            for value, column in zip(row, answer.columns)) for row in answer.rows]
                     for answer in (got, wanted))
