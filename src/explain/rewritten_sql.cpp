@@ -1,7 +1,10 @@
 #include "explain/rewritten_sql.h"
 
+#include "oneof/preview.h"
 #include "pg/normal_form.h"
 #include "pg/subtransaction.h"
+#include "pg/walk.h"
+#include "rewrite/source/current_rows.h"
 
 extern "C" {
 #include "storage/lmgr.h"
@@ -9,16 +12,30 @@ extern "C" {
 
 namespace mvrewrite {
 
+namespace {
+
+// A live view's log is read by a call that SQL cannot write.
+bool is_internal_argument(Node *node) {
+    return is<Const>(node) && exprType(node) == INTERNALOID;
+}
+
+const char *print_if_possible(Query *statement, const List *views) {
+    for (Oid view : each_oid(views)) {
+        if (!ConditionalLockRelationOid(view, AccessShareLock) ||
+            !SearchSysCacheExists1(RELOID, ObjectIdGetDatum(view)))
+            return nullptr;
+        if (const Node *repair = preview_readiness(view).repair)
+            read_current_rows(statement, view, repair);
+    }
+    return any_node(statement, &is_internal_argument) ? nullptr : to_sql(statement);
+}
+
+} // namespace
+
 const char *rewritten_sql(const Query *statement, const List *views) {
-    auto lock = [](Oid view) {
-        return ConditionalLockRelationOid(view, AccessShareLock) &&
-               SearchSysCacheExists1(RELOID, ObjectIdGetDatum(view));
-    };
     const char *sql = nullptr;
-    if (ErrorData *error = run_and_roll_back([&] {
-            if (all_of(each_oid(views), lock))
-                sql = to_sql(statement);
-        }))
+    if (ErrorData *error =
+            run_and_roll_back([&] { sql = print_if_possible(deep_copy(statement), views); }))
         ReThrowError(error);
     return sql;
 }
