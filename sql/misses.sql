@@ -67,11 +67,11 @@ SET ROLE regress_misser;
 SELECT query FROM mvrewrite.misses ORDER BY 1;
 RESET ROLE;
 
--- The log is bounded and keeps the latest. Without query ids it tells statements apart by text.
-SET compute_query_id = off;
+-- The log is bounded and keeps the latest. The types of the constants tell these statements apart.
 \set ECHO none
 \o /dev/null
-SELECT format('SELECT sum(seconds) AS s%s FROM visits', i) FROM generate_series(1, 1200) i \gexec
+SELECT format('SELECT %s sum(seconds) AS s%s FROM visits', replace(replace(i::bit(11)::text, '0', 'true,'), '1', '2,'), i)
+FROM generate_series(1, 1200) i \gexec
 SELECT format('SELECT /* %s */ max(seconds) FROM visits', repeat('x', 3000)) \gexec
 \o
 \set ECHO all

@@ -28,16 +28,10 @@ std::string_view text_of(const Miss &miss) {
     return {text, static_cast<std::size_t>(length)};
 }
 
+// Turning query ids on would tax every statement, so a miss that has none computes its own.
 MissKey key_of(const Miss &miss) {
     auto id = static_cast<int64>(miss.execution->plannedstmt->queryId);
-    // The query of a cursor has no id before 18, and none has with compute_query_id off.
-    if (id == 0) {
-        std::string_view text = text_of(miss);
-        id = static_cast<int64>(
-            hash_bytes_extended(reinterpret_cast<const unsigned char *>(text.data()),
-                                static_cast<int>(text.size()), 0));
-    }
-    return {MyDatabaseId, GetUserId(), id};
+    return {MyDatabaseId, GetUserId(), id != 0 ? id : query_id_of(miss.statement)};
 }
 
 uint32 hash_of_views(const PlannedStmt *plan) {

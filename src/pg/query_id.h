@@ -1,4 +1,4 @@
-// The server's query ids, whose header moved in 16.
+// The server's query ids.
 #pragma once
 
 #include "pg/server.h"
@@ -10,3 +10,10 @@ extern "C" {
 #include "utils/queryjumble.h"
 #endif
 }
+
+namespace mvrewrite {
+
+// Computes the id of one statement, whatever compute_query_id says.
+int64 query_id_of(const Query *statement);
+
+} // namespace mvrewrite

@@ -1,6 +1,5 @@
 #include "stats/shared_memory.h"
 
-#include "pg/query_id.h"
 #include "stats/counters.h"
 #include "stats/miss_log.h"
 
@@ -17,7 +16,6 @@ void install_shared_memory() {
         return;
     reserve_view_counters();
     reserve_miss_log();
-    EnableQueryId();
 }
 
 void require_shared_memory(const char *feature) {

@@ -3,7 +3,7 @@
 
 namespace mvrewrite {
 
-// Reserves it and turns query ids on, if the library is being preloaded; otherwise does nothing.
+// Reserves it if the library is being preloaded; otherwise does nothing.
 void install_shared_memory();
 
 // Raises an error, with a hint, unless the library was preloaded.
