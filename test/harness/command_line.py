@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 
-from .suites import SUITES, Request, regress_server
+from .suites import SUITES, Request, crashed, regress_server
 
 
 def run_suites(names: list[str], request: Request) -> int:
@@ -30,7 +30,8 @@ def run_suites(names: list[str], request: Request) -> int:
 
 def run_client(command: list[str], request: Request) -> int:
     with regress_server(request, "postgres") as cluster:
-        return subprocess.run(command, env={**cluster.environment(), "PGLOG": str(cluster.log)}).returncode
+        status = subprocess.run(command, env={**cluster.environment(), "PGLOG": str(cluster.log)}).returncode
+        return 1 if crashed(cluster) else status
 
 
 def main() -> int:

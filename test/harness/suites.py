@@ -60,8 +60,12 @@ def regress_server(request: Request, dbname: str) -> Iterator[Cluster]:
             cluster.query(f"CREATE DATABASE {dbname} TEMPLATE template0")
         cluster.psql(TEST / "harness/regress_setup.sql", dbname)
         yield cluster
-        if report := cluster.crash_report():
-            raise SystemExit(f"the server crashed:\n{report}")
+
+
+def crashed(cluster: Cluster) -> bool:
+    if report := cluster.crash_report():
+        print(f"the server crashed:\n{report}")
+    return bool(report)
 
 
 def compare_output(request: Request, driver: str, dbname: str, inputs: Path, tests: list[Path]) -> Verdicts:
@@ -86,6 +90,8 @@ def compare_output(request: Request, driver: str, dbname: str, inputs: Path, tes
                     expected.parent.mkdir(exist_ok=True)
                     shutil.copyfile(result, expected)
             yield name, done.returncode == 0 or request.accept
+        if crashed(cluster):
+            yield "server", False
 
 
 def unit(request: Request) -> Verdicts:
