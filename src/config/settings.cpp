@@ -67,7 +67,7 @@ void define_settings(const SettingHooks &hooks) {
         "mvrewrite.on_miss",
         "Sets what happens when the tables answer an aggregate query although they have views.",
         nullptr, &settings.on_miss, OnMissIgnore, on_miss_values.data(), PGC_USERSET, 0, nullptr,
-        nullptr, nullptr);
+        replan_on_change<&Settings::on_miss>, nullptr);
     DefineCustomStringVariable("mvrewrite.disabled_rules", "Lists the phases and rules to skip.",
                                nullptr, &settings.disabled_rules, "", PGC_USERSET,
                                GUC_LIST_INPUT | GUC_EXPLAIN, hooks.check_disabled_rules,

@@ -8,6 +8,7 @@ extern "C" {
 #include "access/relation.h"
 #include "catalog/pg_aggregate.h"
 #include "catalog/pg_index.h"
+#include "common/hashfn.h"
 #include "optimizer/plancat.h"
 #include "partitioning/partdesc.h"
 #include "utils/partcache.h"
@@ -154,6 +155,7 @@ void BaseFloor::add_level(const Query *level, bool is_top) {
 void BaseFloor::add_table(Oid table, const Bitmapset *steering_columns) {
     Relation relation = relation_open(table, NoLock);
     double rows = rows_of(relation);
+    shape_ = hash_combine(shape_, hash_combine(table, bms_hash_value(steering_columns)));
     tables_++;
     largest_table_rows_ = std::max(largest_table_rows_, rows);
     if (relation->rd_rel->relkind == RELKIND_PARTITIONED_TABLE) {

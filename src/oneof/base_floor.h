@@ -32,11 +32,14 @@ public:
 
     // Could indexes, or the tables' smallness, make the base a matter of microseconds?
     bool may_be_quick() const;
+    // A hash of the tables and the columns that they are searched by.
+    uint32 shape() const { return shape_; }
 
 private:
     void add_level(const Query *level, bool is_top);
     void add_table(Oid table, const Bitmapset *steering_columns);
 
+    uint32 shape_ = 0;
     int tables_ = 0;
     double joins_ = 0; // that the planner will try
     double largest_table_rows_ = 0;

@@ -114,6 +114,8 @@ BranchPlan *plan_base(const Choice &choice, const Branch &base, const PlanningIn
 }
 
 void lock_base(const BranchPlan &plan) {
+    if (plan.locked_by_carrier)
+        return;
     for (const auto *rte : each<RangeTblEntry>(plan.statement->rtable))
         if (rte->rtekind == RTE_RELATION)
             LockRelationOid(rte->relid, rte->rellockmode);

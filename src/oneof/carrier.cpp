@@ -54,10 +54,12 @@ PlannedStmt *make_carrier(Choice &choice, const Branch &expected, const Branch &
     carrier->stmt_len = model->stmt_len;
     carrier->rowMarks = base_plan != nullptr ? base_plan->rowMarks : NIL;
     // The plan cache prices planning by the length of the range table, so the base shows its own.
-    if (&expected == &base)
+    if (&expected == &base) {
         carrier->rtable = model->rtable;
-    else
+        base.plan->locked_by_carrier = true;
+    } else {
         choice.original.permissions.attach_to(carrier);
+    }
 
     // A portal that may scroll unasked makes a view's branch store its rows, so only cursors do.
     bool asked = (choice.original.cursor_options & (CURSOR_OPT_FAST_PLAN | CURSOR_OPT_SCROLL)) != 0;

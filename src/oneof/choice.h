@@ -52,9 +52,10 @@ private:
 struct BranchPlan {
     PlannedStmt *statement;
     InvalidationStamp stamp;
-    // Of a branch on views:
-    List *repairs = NIL;     // each view's Verdict::repair, which the plan has built in
-    double pending_rows = 0; // when it was planned
+    bool locked_by_carrier = false; // its range table is the carrier's
+                                    // Of a branch on views:
+    List *repairs = NIL;            // each view's Verdict::repair, which the plan has built in
+    double pending_rows = 0;        // when it was planned
     ScanProfile profile = {};
     List *tables = NIL;    // OIDs of what it reads beside its views and the statement's relations
     List *indexes = NIL;   // OIDs of the views' indexes

@@ -74,7 +74,7 @@ void count_execution(Run &run, const Choice &choice, const Chooser &chooser) {
         count_hit(view);
     for (Oid view : each_oid(chooser.fallen_views()))
         count_fallback(view);
-    if (run.views != NIL || !chooser.views_allowed() || !choice.offer ||
+    if (run.views != NIL || choice.quick_base || !chooser.views_allowed() || !choice.offer ||
         !choice.offer->aggregates || miss_observer.started == nullptr)
         return;
     miss_observer.started({run.query, choice.original.query});

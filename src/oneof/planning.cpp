@@ -19,53 +19,29 @@ extern "C" {
 namespace mvrewrite {
 namespace {
 
-// A lookup by key is over before a search for views would be, and only its plan tells it from a
-// query that needs one. So the base is planned first, and a kind of statement for which that proves
-// a waste is then left alone for a while.
-class QuickBaseProbe {
-public:
-    explicit QuickBaseProbe(const Query *statement) : pause_(pauses[shape(statement) % slots]) {}
-
-    bool is_due() {
-        if (pause_ == 0)
-            return true;
-        pause_--;
-        return false;
-    }
-    void failed() { pause_ = std::numeric_limits<uint8>::max(); }
-
-private:
-    static constexpr std::size_t slots = 4096;
-    static inline std::array<uint8, slots> pauses;
-
-    // The query id is 0 unless the library was preloaded.
-    static uint32 shape(const Query *statement) {
-        uint32 hash = statement->queryId + list_length(statement->targetList) +
-                      (list_length(statement->groupClause) << 8);
-        for (const auto *rte : each<RangeTblEntry>(statement->rtable))
-            hash = hash_combine(hash, rte->relid);
-        return murmurhash32(hash);
-    }
-
-    uint8 &pause_;
-};
-
 bool only_speed_matters() {
     return !surroundings().explaining && !settings.simplify_all &&
            settings.on_miss == OnMissIgnore && !pipeline_wants_every_query() &&
            cost_function_is_planner();
 }
 
+// A lookup by key is over before a search for views would be, and only its plan tells it from a
+// query that needs one. So the base is planned first; a shape of statement for which that proves a
+// waste is then spared it for a while.
 void probe_base(Choice &choice, const PlanningInput &input) {
-    QuickBaseProbe probe(choice.original.query);
-    if (!probe.is_due())
+    static std::array<uint8, 4096> pauses;
+    const BaseFloor &floor = choice.base_floor.emplace(choice.original.query);
+    if (!floor.may_be_quick())
         return;
-    if (choice.base_floor.emplace(choice.original.query).may_be_quick()) {
-        choice.stock->plan.replace(choice.stock, plan_base(choice, *choice.stock, input));
-        choice.quick_base = is_quick(choice.stock->plan->statement);
+    uint8 &pause = pauses[murmurhash32(floor.shape()) % pauses.size()];
+    if (pause > 0) {
+        pause--;
+        return;
     }
+    choice.stock->plan.replace(choice.stock, plan_base(choice, *choice.stock, input));
+    choice.quick_base = is_quick(choice.stock->plan->statement);
     if (!choice.quick_base)
-        probe.failed();
+        pause = std::numeric_limits<uint8>::max();
 }
 
 // Could UPDATE ... WHERE CURRENT OF find the table's row under this cursor?
