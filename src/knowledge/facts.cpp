@@ -186,11 +186,12 @@ void Facts::digest() const {
 
     // A constant travels along a chain of equalities, and each that has carried it is true.
     for (int pass = 0; pass < max_equality_passes; pass++) {
-        auto carried = std::ranges::remove_if(
-            unchecked_, [&](const Node *conjunct) { return learn_constant(conjunct); });
-        if (carried.empty())
+        auto carried =
+            std::remove_if(unchecked_.begin(), unchecked_.end(),
+                           [&](const Node *conjunct) { return learn_constant(conjunct); });
+        if (carried == unchecked_.end())
             break;
-        unchecked_.erase(carried.begin(), carried.end());
+        unchecked_.erase(carried, unchecked_.end());
     }
     digested_ = true;
 }

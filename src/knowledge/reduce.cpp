@@ -29,14 +29,28 @@ bool can_skip(const Node *expression) {
 
 // Might the node raise an error of its own, whatever its operands are?
 bool is_fragile(const Node *node) {
-    struct Placeholder {
-        Node *operator()(Node *part) const {
-            if (is<List>(part) || is<CaseWhen>(part))
-                return map_children(part, *this);
-            return as_node(makeVar(1, 1, exprType(part), exprTypmod(part), exprCollation(part), 0));
-        }
+    auto placeholder = [](Node *part) {
+        return makeVar(1, 1, exprType(part), exprTypmod(part), exprCollation(part), 0);
     };
-    return !is<WindowFunc>(node) && may_raise(map_children(node, Placeholder{}));
+    auto placeholders = [&](Node *list) { return as_node(mapped(as<List>(list), placeholder)); };
+    switch (nodeTag(node)) {
+    case T_BoolExpr:
+    case T_BooleanTest:
+    case T_NullTest:
+    case T_RelabelType:
+    case T_CollateExpr:
+    case T_CaseExpr:
+    case T_CoalesceExpr:
+    case T_WindowFunc:
+        return false;
+    case T_FuncExpr:
+    case T_OpExpr:
+    case T_DistinctExpr:
+    case T_ScalarArrayOpExpr:
+        return may_raise(map_children(node, placeholders));
+    default:
+        return true;
+    }
 }
 
 // A function does not care for its argument's typmod, and sum(coalesce(price, 0)) is to become
