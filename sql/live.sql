@@ -94,7 +94,7 @@ SET ROLE regress_live_reader;
 SELECT test.check('SELECT shop, sum(price) FROM sale GROUP BY 1');
 RESET ROLE;
 DO $$ BEGIN
-    PERFORM FROM mvrewrite.pending_rows(NULL, 'by_shop', 'sale', '2', true, false, false, 1) AS (a int, b bool, c bool);
+    PERFORM FROM mvrewrite.pending_rows(NULL, 'by_shop', 'sale', '2', true, false, 1) AS (a int, b bool, c bool);
 EXCEPTION WHEN feature_not_supported OR undefined_function THEN
     RAISE NOTICE 'refused';
 END $$;

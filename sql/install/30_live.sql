@@ -5,10 +5,10 @@ COMMENT ON FUNCTION capture() IS 'internal: logs changed rows for live views';
 CREATE FUNCTION pending_rows_support(internal) RETURNS internal LANGUAGE c STRICT
 AS 'MODULE_PATHNAME', 'mvrewrite_pending_rows_support';
 
--- Only a call that the library builds gets past the first argument.
+-- It stands for a custom scan in the queries that the library builds, and fails if it is called.
 CREATE FUNCTION pending_rows(
-    internal, view regclass, source regclass, columns int2vector, inherits boolean, deletes boolean,
-    padding boolean, expected integer)
+    internal, view regclass, source regclass, columns int2vector, inherits boolean, padding boolean,
+    expected integer)
 RETURNS SETOF record LANGUAGE c STABLE PARALLEL RESTRICTED SUPPORT pending_rows_support
 AS 'MODULE_PATHNAME', 'mvrewrite_pending_rows';
 COMMENT ON FUNCTION pending_rows IS 'internal: the logged rows that a live view has not absorbed';

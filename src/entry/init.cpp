@@ -6,6 +6,7 @@
 #include "explain/install.h"
 #include "oneof/cost_functions.h"
 #include "pipeline/pipeline.h"
+#include "readiness/live/pending_rows.h"
 #include "refresh/worker.h"
 #include "rewrite/source/seldom.h"
 #include "stats/shared_memory.h"
@@ -29,5 +30,6 @@ void _PG_init() { // NOLINT(bugprone-reserved-identifier)
     install_query_hooks();
     install_explain();
     install_worker();
+    install_pending_scan();
     install_seldom_costs();
 }

@@ -2,6 +2,10 @@
 #include "readiness/live/capture_rows.h"
 #include "readiness/live/pending_rows.h"
 
+extern "C" {
+#include "utils/regproc.h"
+}
+
 using namespace mvrewrite;
 
 MVREWRITE_SQL_FUNCTION(mvrewrite_capture) {
@@ -14,8 +18,8 @@ MVREWRITE_SQL_FUNCTION(mvrewrite_capture) {
 }
 
 MVREWRITE_SQL_FUNCTION(mvrewrite_pending_rows) {
-    scan_pending_rows(fcinfo);
-    return 0;
+    ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+            errmsg("%s cannot be called", format_procedure(fcinfo->flinfo->fn_oid)));
 }
 
 MVREWRITE_SQL_FUNCTION(mvrewrite_pending_rows_support) {

@@ -54,7 +54,7 @@ class Scenario:
 
     def insert(self, start, days, count):
         rows = ROWS.format(start=start, days=days, count=count)
-        self.cursor.execute(f"""DO $$ DECLARE r record; BEGIN FOR r IN {rows} LOOP
+        self.cursor.execute(f"""DO $$ DECLARE r hit; BEGIN FOR r IN {rows} LOOP
             BEGIN INSERT INTO hit VALUES (r.*); EXCEPTION WHEN check_violation THEN END; END LOOP; END $$""")
 
     def change(self):

@@ -195,9 +195,8 @@ void find_regions(Oid view, const Repair &repair, Regions &found) {
     found.usable = true;
     for (Oid leaf : each_oid(repair.changed_leaves))
         add(partition_condition(repair.partitioned, leaf), leaf);
-    for (const auto &[oid, member] : family_of(repair.partitioned).members)
-        if (repair.dropped_leaves && member.is_inside && !member.is_leaf())
-            add(gap_condition(repair.partitioned, oid), InvalidOid);
+    for (Oid parent : each_oid(repair.lost_children))
+        add(gap_condition(repair.partitioned, parent), InvalidOid);
 }
 
 OidCache<Regions> last_regions;

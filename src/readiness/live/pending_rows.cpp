@@ -1,166 +1,154 @@
+// To the planner the scan is a function in FROM, whose path a custom scan replaces. The function
+// itself only raises an error, so SQL has no way to the rows.
 #include "readiness/live/pending_rows.h"
 
 #include "expr/build.h"
-#include "readiness/live/capture_triggers.h"
 #include "readiness/live/functions.h"
-#include "readiness/live/pending_log.h"
+#include "readiness/live/net_rows.h"
 
 extern "C" {
-#include "common/hashfn.h"
-#include "funcapi.h"
-#include "nodes/execnodes.h"
+#include "executor/executor.h"
+#include "nodes/extensible.h"
 #include "nodes/supportnodes.h"
-#include "utils/tuplestore.h"
+#include "optimizer/paths.h"
+#include "optimizer/restrictinfo.h"
 }
 
 namespace mvrewrite {
 namespace {
 
-enum Argument { Seal, View, Table, Columns, Inherits, Deletes, Padding, Expected };
+enum Argument { Seal, View, Table, Columns, Inherits, Padding, Expected };
 
 // SQL can pass NULL as an internal argument, but cannot give it a type modifier.
 constexpr int32 seal_typmod = 1;
+constexpr const char *scan_name = "Pending Rows";
 
-// How many more times a row was inserted than deleted.
-struct Tally {
-    Bytes row;
-    int weight;
-    uint32 hash;
-    char status;
+Datum argument(const List *arguments, Argument which) {
+    return nth<Const>(arguments, which)->constvalue;
+}
+
+// The arguments of a call that pending_rows_rte() made, or NIL.
+List *sealed_arguments(const Node *expression) {
+    auto *call = as<FuncExpr>(expression);
+    auto *seal = call != nullptr && call->args != NIL ? as<Const>(nth(call->args, Seal)) : nullptr;
+    return seal != nullptr && seal->consttype == INTERNALOID && seal->consttypmod == seal_typmod
+               ? call->args
+               : NIL;
+}
+
+struct Cursor {
+    CustomScanState scan;
+    const Vector<NetRow> *rows; // read at the first fetch
+    int copies;                 // of each row: 2 with padding
+    std::size_t position;
+    int returned; // of the current row
 };
 
-#define SH_PREFIX tallies
-#define SH_ELEMENT_TYPE Tally
-#define SH_KEY_TYPE Bytes
-#define SH_KEY row
-#define SH_HASH_KEY(table, key)                                                                    \
-    hash_bytes(reinterpret_cast<const unsigned char *>((key).data()),                              \
-               static_cast<int>((key).size()))
-#define SH_EQUAL(table, a, b) ((a) == (b))
-#define SH_STORE_HASH
-#define SH_GET_HASH(table, entry) ((entry)->hash)
-#define SH_SCOPE [[maybe_unused]] static inline
-#define SH_DECLARE
-#define SH_DEFINE
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wclass-memaccess"
-#include "lib/simplehash.h"
-#pragma GCC diagnostic pop
+void read_rows(Cursor &cursor) {
+    const List *arguments = reinterpret_cast<CustomScan *>(cursor.scan.ss.ps.plan)->custom_exprs;
+    auto *columns = reinterpret_cast<int2vector *>(DatumGetPointer(argument(arguments, Columns)));
+    NetRequest request{DatumGetObjectId(argument(arguments, View)),
+                       DatumGetObjectId(argument(arguments, Table)),
+                       DatumGetBool(argument(arguments, Inherits)),
+                       {columns->values, static_cast<std::size_t>(columns->dim1)},
+                       DatumGetInt32(argument(arguments, Expected))};
+    const EState *executor = cursor.scan.ss.ps.state;
+    cursor.rows = in_context(executor->es_query_cxt, [&] {
+        return make<Vector<NetRow>>(net_rows(request, executor->es_snapshot));
+    });
+    cursor.copies = DatumGetBool(argument(arguments, Padding)) ? 2 : 1;
+}
 
-class Scan {
-public:
-    explicit Scan(FunctionCallInfo fcinfo)
-        : result_(reinterpret_cast<ReturnSetInfo *>(fcinfo->resultinfo)),
-          view_(PG_GETARG_OID(View)), table_(PG_GETARG_OID(Table)),
-          inherits_(PG_GETARG_BOOL(Inherits)), padding_(PG_GETARG_BOOL(Padding)),
-          columns_(reinterpret_cast<int2vector *>(PG_GETARG_POINTER(Columns))),
-          width_(columns_->dim1), positions_(width_), values_(width_ + 2), nulls_(width_ + 2),
-          scratch_(
-              AllocSetContextCreate(CurrentMemoryContext, "pending row", ALLOCSET_DEFAULT_SIZES)) {
-        if (PG_GETARG_BOOL(Deletes))
-            tallies_ = tallies_create(CurrentMemoryContext, PG_GETARG_INT32(Expected) * 2, nullptr);
-        initStringInfo(&row_);
+TupleTableSlot *next_row(ScanState *scan) {
+    auto &cursor = *reinterpret_cast<Cursor *>(scan);
+    if (cursor.rows == nullptr)
+        read_rows(cursor);
+    TupleTableSlot *slot = ExecClearTuple(scan->ss_ScanTupleSlot);
+    if (cursor.position == cursor.rows->size())
+        return slot;
+    auto [values, weight] = (*cursor.rows)[cursor.position];
+    bool padding = cursor.returned >= std::abs(weight);
+    if (++cursor.returned == std::abs(weight) * cursor.copies) {
+        cursor.position++;
+        cursor.returned = 0;
     }
 
-    void run() {
-        Snapshot snapshot = result_->econtext->ecxt_estate->es_snapshot;
-        const RefreshRecord *record = find_record(view_, snapshot);
-        if (record == nullptr)
-            elog(ERROR, "live view %u has no refresh record", view_);
-        for_each_pending_batch(*record, snapshot, [&](Oid leaf, Bytes batch) {
-            if (inherits_ ? is_leaf_of(*record, leaf, table_) : leaf == table_)
-                read_batch(leaf, BatchReader(batch));
-        });
-        if (tallies_ == nullptr)
-            return;
-        tallies_iterator position;
-        tallies_start_iterate(tallies_, &position);
-        while (const Tally *tally = tallies_iterate(tallies_, &position))
-            for (int i = 0; i < std::abs(tally->weight); i++)
-                emit(tally->row, tally->weight < 0);
+    int width = slot->tts_tupleDescriptor->natts - 2;
+    in_context(scan->ps.ps_ExprContext->ecxt_per_tuple_memory, [&] {
+        for (int i = 0; i < width; i++)
+            slot->tts_values[i] =
+                decode_value(take_value(values), TupleDescAttr(slot->tts_tupleDescriptor, i),
+                             &slot->tts_isnull[i]);
+    });
+    slot->tts_values[width] = BoolGetDatum((weight < 0) != padding);
+    slot->tts_values[width + 1] = BoolGetDatum(padding);
+    slot->tts_isnull[width] = slot->tts_isnull[width + 1] = false;
+    return ExecStoreVirtualTuple(slot);
+}
+
+constexpr CustomExecMethods cursor_methods = [] {
+    CustomExecMethods methods{};
+    methods.CustomName = scan_name;
+    methods.BeginCustomScan = [](CustomScanState *, EState *, int) {};
+    methods.ExecCustomScan = [](CustomScanState *scan) {
+        return ExecScan(&scan->ss, next_row, [](ScanState *, TupleTableSlot *) { return true; });
+    };
+    methods.EndCustomScan = [](CustomScanState *) {};
+    methods.ReScanCustomScan = [](CustomScanState *scan) {
+        auto *cursor = reinterpret_cast<Cursor *>(scan);
+        cursor->position = 0;
+        cursor->returned = 0;
+        ExecScanReScan(&scan->ss);
+    };
+    return methods;
+}();
+
+Node *create_cursor(CustomScan *) {
+    auto *cursor = make<Cursor>();
+    NodeSetTag(cursor, T_CustomScanState);
+    cursor->scan.methods = &cursor_methods;
+    return as_node(cursor);
+}
+
+constexpr CustomScanMethods plan_methods{scan_name, create_cursor};
+
+Plan *create_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *, List *outputs, List *conditions,
+                  List *) {
+    const auto *function = first<RangeTblFunction>(planner_rt_fetch(rel->relid, root)->functions);
+    CustomScan *plan = makeNode(CustomScan);
+    plan->methods = &plan_methods;
+    plan->scan.plan.targetlist = outputs;
+    plan->scan.plan.qual = extract_actual_clauses(conditions, false);
+    plan->custom_exprs = sealed_arguments(function->funcexpr);
+    for (int i = 0; i < function->funccolcount; i++) {
+        auto number = static_cast<AttrNumber>(i + 1);
+        Var *column = makeVar(
+            static_cast<int>(rel->relid), number, nth_oid(function->funccoltypes, i),
+            nth_int(function->funccoltypmods, i), nth_oid(function->funccolcollations, i), 0);
+        plan->custom_scan_tlist = lappend(plan->custom_scan_tlist,
+                                          makeTargetEntry(as_expr(column), number, nullptr, false));
     }
+    return &plan->scan.plan;
+}
 
-private:
-    void read_batch(Oid leaf, BatchReader batch) {
-        for (int i = 0; i < width_; i++) {
-            positions_[i] = batch.position_of(column_in(leaf, table_, columns_->values[i]));
-            if (positions_[i] < 0)
-                elog(ERROR, "rows logged for live view %u lack a column", view_);
-        }
-        adjacent_ = width_ > 0 && std::ranges::adjacent_find(positions_, [](int a, int b) {
-                                      return b != a + 1;
-                                  }) == positions_.end();
-        logged_.resize(batch.width());
-        while (!batch.at_end()) {
-            CHECK_FOR_INTERRUPTS();
-            bool deleted = batch.read_row({logged_.data(), logged_.size()});
-            add(wanted_values(), deleted);
-        }
-    }
+constexpr CustomPathMethods path_methods{scan_name, create_plan, nullptr};
+set_rel_pathlist_hook_type next_hook = nullptr;
 
-    // Often they stand together in the batch already.
-    Bytes wanted_values() {
-        if (adjacent_) {
-            Bytes last = logged_[positions_.back()];
-            return {logged_[positions_.front()].data(), last.data() + last.size()};
-        }
-        row_.len = 0;
-        for (int position : positions_)
-            appendBinaryStringInfoNT(&row_, logged_[position].data(),
-                                     static_cast<int>(logged_[position].size()));
-        return {row_.data, static_cast<Size>(row_.len)};
-    }
-
-    void add(Bytes row, bool deleted) {
-        if (tallies_ == nullptr)
-            return emit(row, deleted);
-        bool found = false;
-        Tally *tally = tallies_insert(tallies_, row, &found);
-        if (!found) {
-            tally->row = {static_cast<char *>(memcpy(palloc(row.size()), row.data(), row.size())),
-                          row.size()};
-            tally->weight = 0;
-        }
-        tally->weight += deleted ? -1 : 1;
-    }
-
-    void emit(Bytes row, bool deleted) {
-        TupleDesc types = result_->setDesc;
-        in_context(scratch_, [&] {
-            for (int i = 0; i < width_; i++)
-                values_[i] = decode_value(take_value(row), TupleDescAttr(types, i), &nulls_[i]);
-        });
-        for (int padded = 0; padded <= static_cast<int>(padding_); padded++) {
-            values_[width_] = BoolGetDatum(deleted != (padded != 0));
-            values_[width_ + 1] = BoolGetDatum(padded != 0);
-            tuplestore_putvalues(result_->setResult, types, values_.data(), nulls_.data());
-        }
-        if (++emitted_ % 16 == 0)
-            MemoryContextReset(scratch_);
-    }
-
-    ReturnSetInfo *result_;
-    Oid view_;
-    Oid table_;
-    bool inherits_;
-    bool padding_;
-    const int2vector *columns_;
-    int width_;
-    Vector<int> positions_; // of the wanted columns in the current batch
-    bool adjacent_ = false;
-    Vector<Bytes> logged_;
-    Vector<Datum> values_;
-    Vector<bool> nulls_;
-    MemoryContext scratch_;
-    int emitted_ = 0;
-    StringInfoData row_;
-    tallies_hash *tallies_ = nullptr;
-};
-
-double expected_rows(const Node *node) {
-    auto *call = as<FuncExpr>(node);
-    auto *expected = call != nullptr ? as<Const>(nth(call->args, Expected)) : nullptr;
-    return expected != nullptr ? DatumGetInt32(expected->constvalue) : 1;
+void replace_function_scan(PlannerInfo *root, RelOptInfo *rel, Index index, RangeTblEntry *rte) {
+    if (next_hook != nullptr)
+        next_hook(root, rel, index, rte);
+    if (rte->rtekind != RTE_FUNCTION ||
+        sealed_arguments(first<RangeTblFunction>(rte->functions)->funcexpr) == NIL ||
+        IS_DUMMY_REL(rel))
+        return;
+    CustomPath *path = makeNode(CustomPath);
+    path->path = *first<Path>(rel->pathlist);
+    path->path.type = T_CustomPath;
+    path->path.pathtype = T_CustomScan;
+    path->path.startup_cost += cpu_tuple_cost * rel->tuples;
+    path->path.total_cost += cpu_tuple_cost * rel->tuples;
+    path->methods = &path_methods;
+    rel->pathlist = list_of(path);
 }
 
 Node *relation_const(Oid relation) {
@@ -193,11 +181,10 @@ RangeTblEntry *pending_rows_rte(const PendingScan &scan) {
         makeNullConst(INTERNALOID, seal_typmod, InvalidOid), relation_const(scan.view),
         relation_const(scan.changes.table),
         makeConst(INT2VECTOROID, -1, InvalidOid, -1, PointerGetDatum(columns), false, false),
-        bool_const(scan.inherits), bool_const(scan.changes.deletes), bool_const(scan.with_padding),
-        int4_const(scan.changes.rows));
+        bool_const(scan.inherits), bool_const(scan.with_padding), int4_const(scan.changes.rows));
     function->funcexpr =
         call(live_function("pending_rows", {INTERNALOID, REGCLASSOID, REGCLASSOID, INT2VECTOROID,
-                                            BOOLOID, BOOLOID, BOOLOID, INT4OID}),
+                                            BOOLOID, BOOLOID, INT4OID}),
              arguments);
     as<FuncExpr>(function->funcexpr)->funcretset = true;
 
@@ -210,28 +197,18 @@ RangeTblEntry *pending_rows_rte(const PendingScan &scan) {
     return rte;
 }
 
-void scan_pending_rows(FunctionCallInfo call) {
-    auto *expression = as<FuncExpr>(call->flinfo->fn_expr);
-    auto *seal = expression != nullptr ? as<Const>(nth(expression->args, Seal)) : nullptr;
-    if (seal == nullptr || seal->consttypmod != seal_typmod)
-        ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-                errmsg("mvrewrite.pending_rows cannot be called from SQL"));
-    InitMaterializedSRF(call, MAT_SRF_USE_EXPECTED_DESC);
-    Scan(call).run();
+Node *estimate_pending_rows(Node *request) {
+    auto *rows = IsA(request, SupportRequestRows) ? castNode(SupportRequestRows, request) : nullptr;
+    const List *arguments = rows != nullptr ? sealed_arguments(rows->node) : NIL;
+    if (arguments == NIL)
+        return nullptr;
+    rows->rows = DatumGetInt32(argument(arguments, Expected));
+    return request;
 }
 
-Node *estimate_pending_rows(Node *request) {
-    if (IsA(request, SupportRequestRows)) {
-        auto *rows = castNode(SupportRequestRows, request);
-        rows->rows = expected_rows(rows->node);
-    } else if (IsA(request, SupportRequestCost)) {
-        auto *cost = castNode(SupportRequestCost, request);
-        cost->startup = 0;
-        cost->per_tuple = 2 * cpu_tuple_cost * expected_rows(cost->node);
-    } else {
-        return nullptr;
-    }
-    return request;
+void install_pending_scan() {
+    RegisterCustomScanMethods(&plan_methods);
+    next_hook = std::exchange(set_rel_pathlist_hook, replace_function_scan);
 }
 
 } // namespace mvrewrite

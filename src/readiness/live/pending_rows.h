@@ -1,6 +1,4 @@
-// The scan of a table's logged rows that a view has not absorbed, under the statement's snapshot.
-// A row that was inserted and deleted again is left out, so every inserted row is in the table and
-// every deleted one was at the last refresh.
+// The scan of net_rows.h under the statement's snapshot.
 #pragma once
 
 #include "readiness/live/repair_plan.h"
@@ -20,9 +18,10 @@ struct PendingScan {
 // An entry with the scan's columns, then the booleans `deleted` and `padding`.
 RangeTblEntry *pending_rows_rte(const PendingScan &scan);
 
-// The SQL function in that entry, and its planner support.
-void scan_pending_rows(FunctionCallInfo call);
+// Planner support for the SQL function in that entry.
 Node *estimate_pending_rows(Node *request);
+
+void install_pending_scan();
 
 // Did the refresh read the leaf as part of this table?
 inline bool is_leaf_of(const RefreshRecord &refresh, Oid leaf, Oid table) {

@@ -101,6 +101,14 @@ Reason repair_from_log(const Outline &outline, const RefreshRecord &refresh, Sna
                     : Reason{};
 }
 
+// Its rows' place is now a gap in its parent, or, if that has gone too, in a table further up.
+void note_lost_leaf(const Leaf &leaf, Repair &repair) {
+    for (const auto &[oid, member] : family_of(leaf.table).members)
+        if (member.is_inside && !member.is_leaf() &&
+            (oid == leaf.parent || oid == leaf.table || member.depth < leaf.depth - 1))
+            repair.lost_children = list_append_unique_oid(repair.lost_children, oid);
+}
+
 // False unless all changes are to partitions of one table.
 bool list_changed_leaves(const RefreshRecord &refresh, const PendingSummary &log,
                          std::span<const PartitionChanges> partitions, Repair &repair) {
@@ -112,20 +120,20 @@ bool list_changed_leaves(const RefreshRecord &refresh, const PendingSummary &log
         if (!in_table(changes.table))
             return false;
         repair.changed_leaves = list_concat(repair.changed_leaves, changes.added);
-        repair.dropped_leaves |= changes.dropped;
     }
     for (const Leaf &leaf : refresh.leaves) {
         bool written = log.leaves.contains(leaf.relation);
         if (written && !in_table(leaf.table))
             return false;
-        if (!written && !list_member_oid(repair.changed_leaves, leaf.relation))
+        if (leaf.table != repair.partitioned || (!written && partitions.empty()))
             continue;
         const auto &members = family_of(leaf.table).members;
         auto member = members.find(leaf.relation);
+        bool present = member != members.end() && member->second.is_leaf();
         // One that was attached again may have other bounds.
-        repair.dropped_leaves |=
-            member == members.end() || member->second.ancestry != leaf.ancestry;
-        if (member != members.end())
+        if (!present || member->second.ancestry != leaf.ancestry)
+            note_lost_leaf(leaf, repair);
+        if (present && written)
             repair.changed_leaves = lappend_oid(repair.changed_leaves, leaf.relation);
     }
     list_sort(repair.changed_leaves, list_oid_cmp);

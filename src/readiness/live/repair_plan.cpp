@@ -10,13 +10,13 @@ const PendingTable *Repair::pending_on(Oid table) const {
 }
 
 Node *repair_to_node(const Repair &repair) {
-    List *flags = list_make4_int(repair.all_finite, repair.constraints_hold,
-                                 static_cast<int>(repair.partitioned), repair.dropped_leaves);
+    List *flags = list_make3_int(repair.all_finite, repair.constraints_hold,
+                                 static_cast<int>(repair.partitioned));
     List *tables = NIL;
     for (const PendingTable &entry : repair.pending)
         tables = lappend(tables,
                          list_make3_int(static_cast<int>(entry.table), entry.deletes, entry.rows));
-    return as_node(list_of(flags, tables, repair.changed_leaves));
+    return as_node(list_of(flags, tables, repair.changed_leaves, repair.lost_children));
 }
 
 Repair repair_from_node(const Node *node) {
@@ -26,11 +26,11 @@ Repair repair_from_node(const Node *node) {
     repair.all_finite = nth_int(flags, 0) != 0;
     repair.constraints_hold = nth_int(flags, 1) != 0;
     repair.partitioned = static_cast<Oid>(nth_int(flags, 2));
-    repair.dropped_leaves = nth_int(flags, 3) != 0;
     for (const List *entry : each<List>(second<List>(parts)))
         repair.pending.push_back(
             {static_cast<Oid>(nth_int(entry, 0)), nth_int(entry, 1) != 0, nth_int(entry, 2)});
     repair.changed_leaves = nth<List>(parts, 2);
+    repair.lost_children = nth<List>(parts, 3);
     return repair;
 }
 

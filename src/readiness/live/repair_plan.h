@@ -20,7 +20,7 @@ struct Repair {
 
     Oid partitioned = InvalidOid;
     List *changed_leaves = NIL; // OIDs, ascending
-    bool dropped_leaves = false;
+    List *lost_children = NIL;  // OIDs of the partitioned tables that may have
 
     const PendingTable *pending_on(Oid table) const;
 };
