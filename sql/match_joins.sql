@@ -37,6 +37,12 @@ SELECT try('SELECT a.id, l.y, m.y AS z FROM a LEFT JOIN loose l ON l.tag = a.tag
     'SELECT a.id, m.y FROM a, loose l, loose m WHERE l.tag = a.tag AND m.y = l.y + 1',
     'SELECT a.id, m.y FROM a LEFT JOIN (loose l JOIN loose m ON m.y = l.y + 1) ON l.tag = a.tag');
 
+SELECT try('SELECT a.id, l.y, m.y AS z FROM a FULL JOIN loose l ON l.tag = a.tag FULL JOIN loose m ON m.y = l.y + 1',
+    'SELECT a.id, m.y FROM loose m FULL JOIN loose l ON m.y = l.y + 1 FULL JOIN a ON l.tag = a.tag',
+    'SELECT a.id, m.y FROM a FULL JOIN loose l ON l.tag = a.tag FULL JOIN loose m ON m.y = coalesce(l.y, 4) + 1');
+SELECT try('SELECT a.id, b.id AS b, l.y FROM a FULL JOIN b ON b.kind = a.tag FULL JOIN loose l ON l.tag = a.x',
+    'SELECT a.id, b.id, l.y FROM a FULL JOIN b ON b.kind = a.tag LEFT JOIN loose l ON l.tag = a.x');
+
 -- Lossless joins of the view, and of the query.
 SELECT try('SELECT a.tag, c.name, sum(x) AS s FROM a LEFT JOIN b ON b.id = a.b_id LEFT JOIN c ON c.id = b.c_id GROUP BY 1, 2',
     'SELECT tag, sum(x) FROM a GROUP BY 1',
@@ -45,7 +51,8 @@ SELECT try('SELECT a.tag, sum(x) AS s FROM a JOIN b ON b.id = a.b_id JOIN c ON c
     'SELECT tag, sum(x) FROM a WHERE b_id IS NOT NULL GROUP BY 1',
     'SELECT tag, sum(x) FROM a WHERE b_id IN (SELECT id FROM b) GROUP BY 1',
     'SELECT tag, sum(x) FROM a GROUP BY 1');
-SELECT try('SELECT a.tag, sum(x) AS s FROM a LEFT JOIN loose l ON l.tag = a.tag GROUP BY 1', 'SELECT tag, sum(x) FROM a GROUP BY 1');
+SELECT try('SELECT a.tag, sum(x) AS s FROM a LEFT JOIN loose l ON l.tag = a.tag GROUP BY 1', 'SELECT tag, sum(x) FROM a GROUP BY 1',
+    'SELECT count(DISTINCT tag) FROM a');
 
 -- Tables that only the query has are joined to the view, on either side of an outer join.
 SELECT try('SELECT b_id, tag, count(*) AS n, sum(x) AS s FROM a GROUP BY 1, 2',
@@ -70,6 +77,10 @@ SELECT try('SELECT id, tag, x FROM a WHERE tag IN (SELECT tag FROM loose)',
     'SELECT x FROM a WHERE EXISTS (SELECT 1 FROM loose l WHERE a.tag = l.tag) AND x > 5',
     'SELECT x FROM a WHERE EXISTS (SELECT 1 FROM loose l WHERE a.tag = l.tag AND l.y > 10)',
     'SELECT x FROM a WHERE NOT EXISTS (SELECT 1 FROM loose l WHERE a.tag = l.tag)');
+
+SELECT try('SELECT a.x, b.id FROM a LEFT JOIN b ON b.kind = a.tag',
+    'SELECT x FROM a WHERE NOT EXISTS (SELECT FROM b WHERE b.kind = a.tag)',
+    'SELECT x FROM a WHERE tag NOT IN (SELECT kind FROM b)');
 
 -- Self-joins in another order.
 SELECT try('SELECT p.id, s.x FROM a p JOIN a q ON q.tag = p.id JOIN a r ON r.tag = q.id JOIN a s ON s.b_id = r.id',

@@ -16,12 +16,14 @@ SELECT q, test.check(q) FROM unnest(ARRAY[
     'SELECT g, s FROM (SELECT g, sum(x) AS s, max(raw) FROM t GROUP BY g ORDER BY g LIMIT 3) s',
     'SELECT count(*) FROM (SELECT * FROM t ORDER BY id OFFSET 0) s',
     'SELECT g FROM t UNION SELECT 7',
+    'SELECT g, avg(x), count(*) FROM (SELECT g, x FROM t UNION ALL SELECT 1, 2.5) u GROUP BY g',
     'SELECT 1 WHERE 3 IN (SELECT g FROM t)',
     'SELECT k, count(*) FROM (SELECT g + 1 AS k FROM t) s GROUP BY ROLLUP (k)']) q;
 
 -- Refused: repeats show, rows are picked, a barrier stands, or a call runs once for each row.
 SELECT q, test.check(q) FROM unnest(ARRAY[
     'SELECT g FROM t UNION ALL SELECT 7',
+    'SELECT count(DISTINCT x) FROM (SELECT g, x FROM t UNION ALL SELECT 1, 2) u',
     'SELECT g FROM t EXCEPT ALL SELECT 1',
     'SELECT count(*) FROM (SELECT * FROM t LIMIT 5) s',
     'SELECT sum(x) FROM barrier',
@@ -37,6 +39,10 @@ DROP MATERIALIZED VIEW v;
 CREATE MATERIALIZED VIEW v AS SELECT id, rank() OVER (PARTITION BY g ORDER BY x) AS place FROM t WHERE x > 1 AND g < 3;
 SELECT test.check('SELECT rank() OVER w + 1 FROM t u WHERE 3 > u.g AND x > 1 WINDOW w AS (PARTITION BY g ORDER BY x)');
 SELECT test.check('SELECT rank() OVER (PARTITION BY g ORDER BY x) FROM t WHERE x > 2 AND g < 3');
+DROP MATERIALIZED VIEW v;
+CREATE MATERIALIZED VIEW v AS SELECT g, x FROM t WHERE id < 9 UNION ALL SELECT x, id FROM t WHERE id > 50;
+SELECT test.check('SELECT id FROM t WHERE id > 50 UNION ALL SELECT x FROM t WHERE id < 9');
+SELECT test.check('SELECT id FROM t WHERE id > 50 UNION ALL SELECT g FROM t WHERE id < 9');
 DROP MATERIALIZED VIEW v;
 CREATE MATERIALIZED VIEW v AS SELECT id, x FROM t ORDER BY id DESC LIMIT 10;
 SELECT q, test.check(q, ordered => true) FROM unnest(ARRAY[

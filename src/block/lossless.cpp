@@ -97,10 +97,10 @@ void LosslessJoins::rely_on(int from, int to) {
         add_guard(guards_, {.kind = GuardKind::ForeignKey, .relation = entry(table)->relid});
 }
 
-bool LosslessJoins::drop_padded(Nest *nest, int table) {
+bool LosslessJoins::drop_padded(Nest *nest, bool repeats_matter) {
     Nest *parent = parent_of(nest);
     Bitmapset *tables = all_tables(nest);
-    if (parent == nullptr || !bms_is_member(table, tables) ||
+    if (parent == nullptr ||
         bms_overlap(tables_in(list_difference_ptr(all_conditions(joins_), all_conditions(nest))),
                     tables))
         return false;
@@ -111,7 +111,7 @@ bool LosslessJoins::drop_padded(Nest *nest, int table) {
     Facts facts;
     add_facts(facts, nest, range_table_);
     partner.follow(nest, facts);
-    if (!partner.has_tables(tables))
+    if (repeats_matter && !partner.has_tables(tables))
         return false;
     parent->padded = list_delete_ptr(parent->padded, nest);
     return true;
@@ -157,12 +157,12 @@ bool LosslessJoins::drop_referenced(Nest *nest, int table) {
     });
 }
 
-Bitmapset *LosslessJoins::drop(const Bitmapset *tables) {
+Bitmapset *LosslessJoins::drop(const Bitmapset *tables, bool repeats_matter) {
     Bitmapset *left = bms_copy(tables);
     for (int table = bms_next_member(left, -1); table >= 0;) {
         CHECK_FOR_INTERRUPTS();
         Nest *nest = nest_with(table);
-        if ((bms_is_subset(all_tables(nest), left) && drop_padded(nest, table)) ||
+        if ((bms_is_subset(all_tables(nest), left) && drop_padded(nest, repeats_matter)) ||
             drop_referenced(nest, table)) {
             left = bms_intersect(left, all_tables(joins_));
             table = -1; // one that it was in the way of may go now

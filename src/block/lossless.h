@@ -17,7 +17,8 @@ public:
         : joins_(joins), range_table_(range_table), guards_(guards) {}
 
     // Removes as many of these tables as it can, and returns the others.
-    Bitmapset *drop(const Bitmapset *tables);
+    // If repeats do not matter, any left join to them can go.
+    Bitmapset *drop(const Bitmapset *tables, bool repeats_matter = true);
     // An expression with the key of each dropped table replaced by the column that references it.
     Node *without_dropped_keys(Node *expression) const;
 
@@ -44,7 +45,7 @@ private:
                        FunctionRef<bool(const Reference &)> accept) const;
     void rely_on(int from, int to);
 
-    bool drop_padded(Nest *nest, int table);
+    bool drop_padded(Nest *nest, bool repeats_matter);
     bool drop_referenced(Nest *nest, int table);
     bool tighten_one(Nest *nest, int table, bool by_conditions);
 

@@ -83,12 +83,12 @@ public:
     }
 
 private:
-    // A table that the query lacks can go only if it is joined on a key, and one whose key is among
-    // the view's columns can be joined back for the others.
+    // A table that the query lacks can go only if it is padded or joined on a key, and one whose
+    // key is among the view's columns can be joined back for the others.
     bool admit(const Signature::Table &table) const {
         const Demand *demand = find(table.relation);
         if (demand == nullptr)
-            return list_member_oid(tables_, table.relation) ||
+            return table.padded != 0 || list_member_oid(tables_, table.relation) ||
                    has_key_within(table.relation, table.compared);
         return demand->copies != 1 ||
                ((demand->shown & ~(table.outputs | table.compared)) == 0 &&

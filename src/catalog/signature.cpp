@@ -43,12 +43,12 @@ Signature::Table describe(const Block &block, int table) {
                 test && (list_member(outputs, test->left) || list_member(outputs, test->right)))
                 outputs = list_append_unique(list_append_unique(outputs, test->left), test->right);
     }
-    return {rte->relid, columns_in(outputs, table), columns_in(conditions, table),
-            columns_in(block.query, table)};
+    return {rte->relid, !bms_is_member(table, block.joins->tables), columns_in(outputs, table),
+            columns_in(conditions, table), columns_in(block.query, table)};
 }
 
 Signature::Table unknown_use_of(Oid relation) {
-    return {relation, every_column, every_column, every_column};
+    return {relation, true, every_column, every_column, every_column};
 }
 
 void add(Vector<Signature::Table> &tables, const Signature::Table &table) {

@@ -25,6 +25,7 @@ Pin pin_of(const Query *level, const Node *condition);
 struct Signature {
     struct Table {
         Oid relation;
+        uint32 padded;       // by an outer join
         ColumnBits outputs;  // outside aggregates, or equal to such a column
         ColumnBits compared; // in its joins and filters
         ColumnBits read;     // anywhere

@@ -51,6 +51,24 @@ List *grouping_sets_of(const Query *query) {
     });
 }
 
+List *operands_of(const SetOperationStmt *operation) {
+    check_stack_depth();
+    List *operands = NIL;
+    for (Node *side : {operation->larg, operation->rarg}) {
+        auto *inner = as<SetOperationStmt>(side);
+        bool continues = inner && inner->op == operation->op && inner->all == operation->all &&
+                         equal(inner->colTypes, operation->colTypes) &&
+                         equal(inner->colCollations, operation->colCollations);
+        operands = continues ? list_concat(operands, operands_of(inner)) : lappend(operands, side);
+    }
+    return operands;
+}
+
+bool is_plain_union_all(const Query *query) {
+    auto *top = as<SetOperationStmt>(query->setOperations);
+    return top->op == SETOP_UNION && top->all && all_of(each(operands_of(top)), is<RangeTblRef>);
+}
+
 bool is_join_equality(const Node *condition) {
     auto test = as_comparison(condition);
     return test && test->strategy == BTEqualStrategyNumber && !is<Const>(test->right) &&

@@ -19,6 +19,11 @@ List *group_keys(const Query *query);
 // With ROLLUP and CUBE spelled out: a List of SortGroupClauses for each set, the shortest first.
 List *grouping_sets_of(const Query *query);
 
+// The operands of a chain of one set operation that converts no column on the way.
+List *operands_of(const SetOperationStmt *operation);
+// Of set operations, only these have rows that do not depend on which columns they have.
+bool is_plain_union_all(const Query *query);
+
 // Is it an equality between columns of different tables?
 bool is_join_equality(const Node *condition);
 

@@ -97,6 +97,38 @@ Node *simplify_coalesce(CoalesceExpr *node) {
     return as_node(node);
 }
 
+// x = 1 OR x = 2 as x IN (1, 2), which an index on several columns can use.
+Node *as_list_test(Node *condition) {
+    auto *model =
+        is_orclause(condition) ? as<OpExpr>(first(as<BoolExpr>(condition)->args)) : nullptr;
+    auto equality =
+        model && model->opno < FirstGenbkiObjectId ? as_comparison(as_node(model)) : std::nullopt;
+    if (!equality || equality->strategy != BTEqualStrategyNumber || !is<Var>(equality->left))
+        return condition;
+    ArrayExpr *values = makeNode(ArrayExpr);
+    values->element_typeid = exprType(second(model->args));
+    values->array_typeid = get_array_type(values->element_typeid);
+    values->array_collid = exprCollation(second(model->args));
+    for (Node *arm : each(as<BoolExpr>(condition)->args)) {
+        auto *test = as<OpExpr>(arm);
+        if (!test || test->opno != model->opno || test->inputcollid != model->inputcollid ||
+            !is<Const>(second(test->args)) || !equal(first(test->args), first(model->args)))
+            return condition;
+        values->elements = lappend(values->elements, second(test->args));
+    }
+    Const *array = OidIsValid(values->array_typeid) ? try_evaluate(as_node(values)) : nullptr;
+    if (array == nullptr)
+        return condition;
+    ScalarArrayOpExpr *test = makeNode(ScalarArrayOpExpr);
+    test->opno = model->opno;
+    test->opfuncid = model->opfuncid;
+    test->useOr = true;
+    test->inputcollid = model->inputcollid;
+    test->args = list_of(first(model->args), array);
+    test->location = -1;
+    return as_node(test);
+}
+
 Node *simplify_boolean(BoolExpr *node) {
     if (node->boolop == NOT_EXPR)
         return negated(first(node->args));
@@ -108,7 +140,7 @@ Node *simplify_boolean(BoolExpr *node) {
         if (!is<Const>(operand) || is_null(operand))
             kept = lappend(kept, operand);
     }
-    return conjunction ? all_true(kept) : any_true(kept);
+    return conjunction ? all_true(kept) : as_list_test(any_true(kept));
 }
 
 Node *simplify_operator(OpExpr *node) {

@@ -28,26 +28,6 @@ const CommonTableExpr *cte_named(const Query *owner, const char *name) {
     elog(ERROR, "CTE \"%s\" not found", name);
 }
 
-// Those of a chain of one operation, which converts no column on the way.
-List *operands_of(const SetOperationStmt *operation) {
-    check_stack_depth();
-    List *operands = NIL;
-    for (Node *side : {operation->larg, operation->rarg}) {
-        auto *inner = as<SetOperationStmt>(side);
-        bool continues = inner && inner->op == operation->op && inner->all == operation->all &&
-                         equal(inner->colTypes, operation->colTypes) &&
-                         equal(inner->colCollations, operation->colCollations);
-        operands = continues ? list_concat(operands, operands_of(inner)) : lappend(operands, side);
-    }
-    return operands;
-}
-
-// Only then do a set operation's rows not depend on which columns it has.
-bool is_plain_union_all(const Query *query) {
-    auto *top = as<SetOperationStmt>(query->setOperations);
-    return top->op == SETOP_UNION && top->all && all_of(each(operands_of(top)), is<RangeTblRef>);
-}
-
 // SEARCH and CYCLE name columns, so their names must agree.
 bool same_search_and_cycle(const CommonTableExpr *a, const CommonTableExpr *b) {
     return equal(a->search_clause, b->search_clause) && equal(a->cycle_clause, b->cycle_clause) &&

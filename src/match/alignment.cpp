@@ -1,8 +1,10 @@
 #include "match/alignment.h"
 
 #include "block/lossless.h"
+#include "expr/aggregates.h"
 #include "expr/build.h"
 #include "expr/clauses.h"
+#include "match/full_chain.h"
 #include "match/paired_view.h"
 #include "pg/normal_form.h"
 #include "pg/walk.h"
@@ -46,7 +48,9 @@ private:
         LosslessJoins lossless(it_.view_joins, it_.range_table, it_.guards);
         if (Bitmapset *extra = bms_difference(all_tables(it_.view_joins), it_.mapped);
             !bms_is_empty(extra)) {
-            if (extra = lossless.drop(extra); !bms_is_empty(extra))
+            extra = lossless.drop(extra);
+            it_.has_repeats = !bms_is_empty(extra) && ignores_repeats(it_.request);
+            if (extra = it_.has_repeats ? lossless.drop(extra, false) : extra; !bms_is_empty(extra))
                 return fail(Obstacle::ExtraTable, extra);
             it_.techniques.add(Technique::drop_lossless_join);
         }
@@ -227,15 +231,23 @@ private:
                (equivalent(wanted, held, context) || fail(Obstacle::JoinsDiffer, all_tables(held)));
     }
 
-    bool same_full_join(const FullJoin *wanted, const FullJoin *held) {
-        int turned = bms_equal(all_tables(wanted->sides[0]), all_tables(held->sides[0])) ? 0 : 1;
-        Rows both = settled(settled({}, wanted->sides[0]), wanted->sides[1]);
-        Nest on_wanted{.conditions = wanted->conditions};
-        Nest on_held{.conditions = held->conditions};
-        return same_nest(wanted->sides[0], held->sides.at(turned), {}) &&
-               same_nest(wanted->sides[1], held->sides.at(1 - turned), {}) &&
-               (equivalent(&on_wanted, &on_held, both) ||
-                fail(Obstacle::JoinsDiffer, all_tables(held)));
+    bool same_full_join(const FullJoin *wanted_join, const FullJoin *held_join) {
+        FullChain wanted = chain_of(wanted_join);
+        FullChain held = chain_of(held_join);
+        auto same_input = [&](Nest *input) {
+            const Nest *other = partner(wanted.inputs, input);
+            return other != nullptr && same_nest(other, input, {});
+        };
+        auto same_link = [&](FullJoin *link) {
+            const FullJoin *other = partner(wanted.links, link);
+            Nest on_wanted{.conditions = other ? other->conditions : NIL};
+            Nest on_held{.conditions = link->conditions};
+            return other && equivalent(&on_wanted, &on_held,
+                                       settled(settled({}, other->sides[0]), other->sides[1]));
+        };
+        return (all_of(each<Nest>(held.inputs), same_input) &&
+                all_of(each<FullJoin>(held.links), same_link)) ||
+               fail(Obstacle::JoinsDiffer, all_tables(held_join));
     }
 
     template <class Part>
@@ -279,6 +291,17 @@ private:
 
 bool Alignment::reads_mapped(const void *tree) const {
     return any_var(tree, [&](Var *var) { return bms_is_member(var->varno, mapped); });
+}
+
+bool ignores_repeats(const MatchRequest &request) {
+    const Query *query = request.query.query;
+    if (!request.query.grouped)
+        return !request.repeats_matter && !query->hasWindowFuncs && !query->limitOffset &&
+               !query->limitCount && !query->hasDistinctOn;
+    return !any_node(list_of(query->targetList, query->havingQual), [](Node *node) {
+        auto *call = as<Aggref>(node);
+        return call && call->aggdistinct == NIL && aggregate_kind(call) != AggregateKind::Extreme;
+    });
 }
 
 bool align(Alignment &alignment, const Pairing &pairing, Mismatch &mismatch, Bitmapset *&blamed) {

@@ -28,7 +28,8 @@ struct Alignment {
     List *view_keys = NIL;
     Node *view_having = nullptr;
     SmallVector<ViewColumn, 16> columns{};
-    List *witnesses = NIL; // conditions over the view's columns that leave out padded rows
+    bool has_repeats = false; // its other tables repeat rows, so its counts and sums are of no use
+    List *witnesses = NIL;    // conditions over the view's columns that leave out padded rows
 
     // The query.
     Nest *joins = nullptr;       // with the source in the place of the mapped tables
@@ -45,6 +46,9 @@ struct Alignment {
     // The tables that the rewritten query still reads.
     Bitmapset *other_tables() const { return bms_del_member(all_tables(joins), source); }
 };
+
+// Would the query give the same answer if some of its joined rows came twice?
+bool ignores_repeats(const MatchRequest &request);
 
 // False, with the reason and the tables to blame, if the joins do not fit.
 bool align(Alignment &alignment, const Pairing &pairing, Mismatch &mismatch, Bitmapset *&blamed);

@@ -263,13 +263,6 @@ private:
     Nest *home_ = nullptr; // in match_.joins
 };
 
-bool wants_each_row(const MatchRequest &request) {
-    const Query *query = request.query.query;
-    return !request.query.grouped &&
-           (request.repeats_matter || query->hasWindowFuncs || query->limitOffset ||
-            query->limitCount || query->hasDistinctOn);
-}
-
 // Joining back all that the view joins gains nothing, unless the view has filtered it.
 bool is_worth_fetching(const Alignment &alignment, const Bitmapset *tables) {
     return !bms_is_empty(tables) &&
@@ -285,7 +278,8 @@ bool is_worth_fetching(const Alignment &alignment, const Bitmapset *tables) {
 } // namespace
 
 Match *substitute(const Alignment &alignment, Mismatch &mismatch, Bitmapset *&blamed) {
-    if (alignment.request.view.block.grouped && wants_each_row(alignment.request)) {
+    const MatchRequest &request = alignment.request;
+    if (request.view.block.grouped && !request.query.grouped && !ignores_repeats(request)) {
         mismatch = {Obstacle::NeedsRows};
         return nullptr;
     }

@@ -188,7 +188,7 @@ Node *Totals::derive_from_lone_row(const Aggref *call) {
 
 // Do no two of the query's joined rows have the same value, other than NULL?
 bool Totals::is_unique(Node *argument) const {
-    if (!is<Var>(argument))
+    if (!is<Var>(argument) || alignment_.has_repeats)
         return false;
     Nest *joins = copy_nest(alignment_.whole);
     joins->conditions = lappend(joins->conditions, is_not_null(argument));

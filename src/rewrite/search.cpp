@@ -1,6 +1,7 @@
 #include "rewrite/search.h"
 
 #include "catalog/enrolment.h"
+#include "flatten/union_aggregates.h"
 #include "pg/normal_form.h"
 #include "pg/walk.h"
 #include "rewrite/combination.h"
@@ -14,6 +15,11 @@ constexpr std::size_t max_doubtful_steps = 4;
 
 void find_sites(Search &search, Query *level, bool repeats_matter) {
     check_stack_depth();
+    // A view may hold the union itself, and would not recognise it afterwards.
+    if (aggregates_a_union(level) && site_of(search, level, repeats_matter).candidates.empty()) {
+        aggregate_each_arm(level);
+        search.state->sites.erase(level);
+    }
     if (Site &site = site_of(search, level, repeats_matter); !site.candidates.empty())
         search.state->blocks.push_back(&site);
     for_each_inner_level(level, repeats_matter,
