@@ -16,7 +16,7 @@ SELECT q, test.check(q) FROM unnest(ARRAY[
     'SELECT g, s FROM (SELECT g, sum(x) AS s, max(raw) FROM t GROUP BY g ORDER BY g LIMIT 3) s',
     'SELECT count(*) FROM (SELECT * FROM t ORDER BY id OFFSET 0) s',
     'SELECT g FROM t UNION SELECT 7',
-    'SELECT g, avg(x), count(*) FROM (SELECT g, x FROM t UNION ALL SELECT 1, 2.5) u GROUP BY g',
+    'SELECT g, sum(x), avg(g), count(*) FROM (SELECT g, x FROM t UNION ALL SELECT 1, 2.5) u GROUP BY g',
     'SELECT 1 WHERE 3 IN (SELECT g FROM t)',
     'SELECT k, count(*) FROM (SELECT g + 1 AS k FROM t) s GROUP BY ROLLUP (k)']) q;
 
