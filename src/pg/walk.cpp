@@ -8,6 +8,11 @@ bool call_visit(Node *node, void *visit) {
 }
 
 Node *call_change(Node *node, void *change) {
+#if PG_VERSION_NUM >= 160000
+    // The server's mutator visits these too, which are no expressions and which its walker rejects.
+    if (node != nullptr && (IsA(node, JsonFormat) || IsA(node, JsonReturning)))
+        return deep_copy(node);
+#endif
     return node != nullptr ? (*static_cast<Change *>(change))(node) : nullptr;
 }
 
