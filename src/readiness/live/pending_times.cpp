@@ -25,7 +25,8 @@ bool only_table_changed(const Outline &outline, const Repair &repair, const Var 
 } // namespace
 
 TimeRange repaired_time_range(const Verdict &verdict, AttrNumber column, Snapshot snapshot) {
-    const RefreshRecord &refresh = *verdict.refresh;
+    // The verdict's own record is stripped of what the repair outdates.
+    const RefreshRecord &refresh = *find_record(verdict.refresh->view, snapshot);
     const Outline &outline = outline_of(refresh.view);
     const Var *raw = bucketed_column(outline, column);
     if (raw == nullptr || !only_table_changed(outline, repair_from_node(verdict.repair), raw))
