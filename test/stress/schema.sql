@@ -28,13 +28,17 @@ BEGIN
             wanted text := (SELECT array_agg(q ORDER BY q) FROM (%2$s) q);
             scans bigint := scans_of(views);
             got text := (SELECT array_agg(q ORDER BY q) FROM (%3$s) q);
+            served boolean := scans_of(views) > scans;
         BEGIN
-            -- ATTACH PARTITION and CREATE OR REPLACE FUNCTION take effect within a snapshot.
+            -- On any server, ATTACH PARTITION and CREATE OR REPLACE FUNCTION take effect within a
+            -- snapshot, and cached plans may disagree about a partition that is half detached.
             IF got IS DISTINCT FROM wanted
-                AND got IS DISTINCT FROM (SELECT array_agg(q ORDER BY q) FROM (%2$s) q)::text THEN
-                RAISE 'wrong answer to %%(%%): %% instead of %%', %1$L, bound, got, wanted;
+                AND got IS DISTINCT FROM (SELECT array_agg(q ORDER BY q) FROM (%2$s) q)::text
+                AND (served OR NOT EXISTS (SELECT FROM pg_inherits WHERE inhdetachpending)) THEN
+                RAISE 'wrong answer to %%(%%)', %1$L, bound
+                USING DETAIL = format(E'From a view: %%s\ngot    %%s\nwanted %%s', served, got, wanted);
             END IF;
-            RETURN scans_of(views) > scans;
+            RETURN served;
         END $$;
 
         CREATE FUNCTION %4$I(times int, first int, names text[]) RETURNS int LANGUAGE plpgsql AS $$

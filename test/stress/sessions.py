@@ -26,7 +26,7 @@ TOLERATED: dict[str, set[str]] = {
     "reader": set(), "monitor": set(),
     "standby": {codes.SERIALIZATION_FAILURE, codes.DEADLOCK_DETECTED},  # conflicts with recovery
     "writer": {codes.SERIALIZATION_FAILURE},
-    "refresher": DDL_ERRORS, "ddl": DDL_ERRORS,
+    "refresher": DDL_ERRORS, "ddl": DDL_ERRORS | {codes.LOCK_NOT_AVAILABLE},
 }
 
 

@@ -117,7 +117,8 @@ def altering(dice: Random) -> list[str]:
         ["ALTER TABLE log ATTACH PARTITION log_spare FOR VALUES FROM (9) TO (12)"],
         ["ALTER TABLE log DETACH PARTITION log_spare"],
         ["ALTER TABLE log DETACH PARTITION log_spare CONCURRENTLY"],
-        ["ALTER TABLE log DETACH PARTITION log_spare FINALIZE"],
+        # This one deadlocks with readers on any server, unless it gives up first.
+        ["BEGIN", "SET LOCAL lock_timeout = 10", "ALTER TABLE log DETACH PARTITION log_spare FINALIZE", "COMMIT"],
         ["UPDATE log_spare SET amount = amount + 1"],
         [f"TRUNCATE {table}"],
         [f"VACUUM FULL {dice.choice([table, name])}"],
