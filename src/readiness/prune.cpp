@@ -65,10 +65,12 @@ Vector<Needs> find_readers(Oid tree, Snapshot latest, Snapshot own) {
 }
 
 void prune_under(Oid tree, Snapshot latest, Snapshot own) {
+    // Our own entries stay. A refresh that starts before we commit absorbs all that could stand for
+    // them, but not them.
     FullTransactionId own_xid = GetTopFullTransactionIdIfAny();
     auto for_each_candidate = [&](FunctionRef<void(const LogEntry &, const StoredRow &)> visit) {
         for_each_entry(tree, latest, [&](const LogEntry &entry, const StoredRow &row) {
-            if (own == latest || entry.xid.value == own_xid.value || ended_before(entry.xid, own))
+            if (entry.xid.value != own_xid.value && (own == latest || ended_before(entry.xid, own)))
                 visit(entry, row);
         });
     };

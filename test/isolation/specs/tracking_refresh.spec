@@ -27,6 +27,8 @@ step r_snapshot { BEGIN ISOLATION LEVEL REPEATABLE READ; DO 'BEGIN PERFORM 1; EN
 step r_plain { REFRESH MATERIALIZED VIEW sums; }
 step r_concurrently { REFRESH MATERIALIZED VIEW CONCURRENTLY sums; }
 step r_tops { REFRESH MATERIALIZED VIEW tops; }
+step r_live { SELECT mvrewrite.enable('tops', live => true); }
+step r_write { DELETE FROM t WHERE id = 3; }
 step r_check { SELECT test.check('SELECT sum(a) FROM t'); }
 step r_commit { COMMIT; }
 step r_rollback { ROLLBACK; }
@@ -55,6 +57,8 @@ permutation r_snapshot w_write o_sums r_plain r_commit check
 permutation w_write r_snapshot o_write o_tops r_concurrently r_commit check
 # Another view's refresh must not prune the mark that this one will need.
 permutation o_write r_begin r_plain w_write o_tops r_commit check
+# Nor the rows that it has logged itself, for which an older entry seems to stand.
+permutation r_live w_write r_begin r_write r_tops o_sums r_commit check
 # The second refresh takes its snapshot after it has waited.
 permutation r_begin r_concurrently o_sums w_write r_commit check
 # Readers go on with the old rows during CONCURRENTLY, and old snapshots afterwards.
