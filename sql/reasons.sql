@@ -38,18 +38,16 @@ SELECT why('SELECT shop, sum(amount) FROM sales WHERE item > 2 GROUP BY shop',
 SELECT why(:'totals' || ' HAVING count(*) > 3', :'totals');
 SELECT why('SELECT item, sum(amount) FROM sales GROUP BY ROLLUP (item)', 'SELECT item, sum(amount) FROM sales GROUP BY item');
 SELECT why('SELECT shop, sum(amount) FROM sales JOIN items USING (item) GROUP BY shop', :'totals');
-SELECT why('SELECT name, sum(amount) FROM sales JOIN items USING (item) GROUP BY name',
-           'SELECT name, sum(amount) FROM sales FULL JOIN items USING (item) GROUP BY name');
+SELECT why('SELECT name, sum(amount) FROM sales s LEFT JOIN items i ON i.item = s.item GROUP BY name',
+           'SELECT name, sum(amount) FROM sales s LEFT JOIN items i ON i.item = s.shop GROUP BY name');
 SELECT why('SELECT name, sum(amount) FROM sales LEFT JOIN items USING (item) GROUP BY name',
            'SELECT name, sum(amount) FROM sales JOIN items USING (item) GROUP BY name');
 SELECT why(:'totals' || ' ORDER BY 2 LIMIT 1', :'totals');
 SELECT why('SELECT shop, amount FROM sales', 'SELECT amount FROM sales FOR UPDATE');
 
--- It matches, but not under this session's settings. Caracas was half an hour off in 2010.
+-- It matches, but not under this session's settings.
 SELECT why('SELECT sold::date, sum(amount) FROM sales GROUP BY 1', 'SELECT sold::date, sum(amount) FROM sales GROUP BY 1',
            $$SET TimeZone = 'Asia/Tokyo'$$);
-SELECT why($$SELECT date_trunc('hour', sold), sum(amount) FROM sales GROUP BY 1$$,
-           $$SELECT date_trunc('day', sold), sum(amount) FROM sales GROUP BY 1$$, $$SET TimeZone = 'America/Caracas'$$);
 SELECT why('SELECT sold::text, count(*) FROM sales GROUP BY 1', 'SELECT sold::text, count(*) FROM sales GROUP BY 1',
            'SET DateStyle = German');
 
@@ -114,6 +112,14 @@ SELECT mvrewrite.reset_misses();
 EXECUTE above(0);
 SELECT view, code, reason FROM mvrewrite.misses;
 RESET plan_cache_mode;
+DROP MATERIALIZED VIEW v;
+
+-- A cached plan meets another time zone.
+CREATE MATERIALIZED VIEW v AS SELECT date_trunc('hour', sold), sum(amount) FROM sales GROUP BY 1;
+PREPARE daily AS SELECT date_trunc('day', sold), sum(amount) FROM sales GROUP BY 1;
+SELECT test.views('EXECUTE daily');
+SET TimeZone = 'Asia/Kolkata';
+SELECT trim(plan) FROM plan('EXECUTE daily') WHERE plan LIKE '%dropped%';
 DROP MATERIALIZED VIEW v;
 
 -- It is built on a view that is exact only with its pending changes.
