@@ -139,12 +139,14 @@ private:
 };
 
 void check_may_wait(const Phase &phase, const RunOptions &options) {
-    if (options.may_wait && settings.async_timeout > 0)
+    // Nothing could cancel a wait while interrupts are held.
+    bool may_wait = options.may_wait && INTERRUPTS_CAN_BE_PROCESSED();
+    if (may_wait && settings.async_timeout > 0)
         return;
     ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
             errmsg("cannot run async phase \"%s\" without waiting", phase.name),
-            options.may_wait ? errdetail("mvrewrite.async_timeout is 0.")
-                             : errdetail("The query is being planned where it must not wait."),
+            may_wait ? errdetail("mvrewrite.async_timeout is 0.")
+                     : errdetail("The query is being planned where it must not wait."),
             errhint("To skip the phase, add it to mvrewrite.disabled_rules."));
 }
 
