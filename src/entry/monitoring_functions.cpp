@@ -44,7 +44,8 @@ MVREWRITE_SQL_FUNCTION(mvrewrite_view_state) {
     std::optional<LastAttempt> attempt = last_attempt(view);
     std::optional<ViewCounters> counters = view_counters(view);
     const char *error = attempt ? attempt->error : nullptr;
-    if (error != nullptr && !has_privs_of_role(GetUserId(), relation->relowner) && !may_read_texts_of(relation->relowner))
+    if (error != nullptr && !has_privs_of_role(GetUserId(), relation->relowner) &&
+        !may_read_texts_of(relation->relowner))
         error = "<insufficient privilege>";
 
     rows.add(status.enrolled, readiness_names[static_cast<int>(verdict.readiness)],
