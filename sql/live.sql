@@ -47,7 +47,7 @@ SELECT reads('SELECT shop, max(qty) FROM sale GROUP BY 1');
 SELECT mvrewrite.refresh('by_shop');
 SELECT * FROM by_shop ORDER BY 1;
 
--- An update that changes no column of any view is not logged.
+-- An update that changes no column of the view is not logged.
 UPDATE sale SET id = -id, qty = qty;
 SELECT readiness, pending_rows FROM mvrewrite.views WHERE view = 'by_shop'::regclass;
 

@@ -53,7 +53,7 @@ VIEWS = [
     "SELECT day, count(*) n, count(price) c, sum(price) s, avg(price) a FROM sale GROUP BY 1",
     "SELECT shop, fine, count(*) n, count(qty) c, sum(qty) s FROM sale GROUP BY 1, 2",
     "SELECT fine, sum(qty) q, sum(loose) l, sum(span) i, sum(cash) m, sum(ratio) f FROM sale GROUP BY 1",
-    "SELECT shop, fine, min(qty) lo, max(tag) hi, bool_and(flag) b, bit_or(qty) o, bit_xor(qty) x FROM sale GROUP BY 1, 2",
+    "SELECT shop, fine, min(qty), max(tag), bool_and(flag), bit_or(qty), bit_xor(qty) FROM sale GROUP BY 1, 2",
     "SELECT tags, tag, count(DISTINCT qty) d, avg(qty) a FROM sale GROUP BY 1, 2",
     "SELECT count(*) n, sum(qty) s, count(qty) c FROM sale WHERE shop = 1 AND flag",
     "SELECT max(price) hi, sum(loose) s, 'all' AS label FROM sale WHERE fine < 9",

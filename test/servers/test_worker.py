@@ -63,7 +63,8 @@ class Worker(unittest.TestCase):
     def test_as_the_owner_in_the_zone_of_the_last_refresh(self):
         self.cluster.psql("""
             CREATE ROLE owner; GRANT CREATE ON SCHEMA public TO owner; SET ROLE owner; SET TimeZone = 'Asia/Tokyo';
-            CREATE FUNCTION who(timestamptz) RETURNS text IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN current_user; END';
+            CREATE FUNCTION who(timestamptz) RETURNS text IMMUTABLE
+            LANGUAGE plpgsql AS 'BEGIN RETURN current_user; END';
             CREATE TABLE hit (at timestamptz);
             CREATE MATERIALIZED VIEW days AS SELECT at::date::text AS day, who(at) FROM hit;
             SELECT mvrewrite.enable('days', live => true, refresh_every => '50 ms');

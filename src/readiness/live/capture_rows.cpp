@@ -33,7 +33,7 @@ public:
 
     // Either may be null.
     void add(TupleTableSlot *old_row, TupleTableSlot *new_row) {
-        if (giving_up_ || (old_row != nullptr && new_row != nullptr && same(old_row, new_row)))
+        if (giving_up_ || (old_row != nullptr && new_row != nullptr && passes_by(old_row, new_row)))
             return;
         if (old_row != nullptr)
             append(old_row, true);
@@ -45,8 +45,8 @@ public:
 
     void finish() {
         write();
-        if (giving_up_ && OidIsValid(tree_))
-            note_write(tree_, leaf_);
+        if (OidIsValid(tree_) && (giving_up_ || unlogged_ != 0))
+            note_write(tree_, leaf_, giving_up_ ? all_columns : unlogged_);
         pfree(bytes_.data);
     }
 
@@ -57,16 +57,24 @@ private:
         inserted_ = deleted_ = 0;
     }
 
-    bool same(TupleTableSlot *old_row, TupleTableSlot *new_row) const {
-        return all_of(capture_->compared, [&](AttrNumber column) {
-            Form_pg_attribute type = TupleDescAttr(new_row->tts_tupleDescriptor, column - 1);
-            bool old_null = false;
-            bool new_null = false;
-            Datum before = slot_getattr(old_row, column, &old_null);
-            Datum after = slot_getattr(new_row, column, &new_null);
-            return old_null == new_null &&
-                   (old_null || datumIsEqual(before, after, type->attbyval, type->attlen));
-        });
+    // An update that concerns no live view is marked as any other, even if no view reads its
+    // columns yet: one may be enrolled before we commit.
+    bool passes_by(TupleTableSlot *old_row, TupleTableSlot *new_row) {
+        slot_getallattrs(old_row);
+        slot_getallattrs(new_row);
+        ColumnMask changed = 0;
+        for (int i = 0; i < new_row->tts_tupleDescriptor->natts; i++) {
+            Form_pg_attribute type = TupleDescAttr(new_row->tts_tupleDescriptor, i);
+            if (old_row->tts_isnull[i] != new_row->tts_isnull[i] ||
+                (!old_row->tts_isnull[i] &&
+                 !datumIsEqual(old_row->tts_values[i], new_row->tts_values[i], type->attbyval,
+                               type->attlen)))
+                changed |= column_bit(i + 1);
+            if ((changed & capture_->watched) != 0)
+                return false;
+        }
+        unlogged_ |= changed;
+        return true;
     }
 
     void append(TupleTableSlot *row, bool deleted) {
@@ -96,6 +104,7 @@ private:
     Oid leaf_;
     Oid tree_;
     bool giving_up_; // the write is to be marked instead
+    ColumnMask unlogged_ = 0;
     StringInfoData bytes_;
     int inserted_ = 0;
     int deleted_ = 0;

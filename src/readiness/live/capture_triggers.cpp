@@ -99,22 +99,19 @@ void create_trigger(Oid relation, const TriggerKind &kind) {
 
 void list_columns(Oid relation, Capture &capture) {
     Bitmapset *logged = nullptr;
-    Bitmapset *compared = nullptr;
-    for (Oid table : each_oid(with_ancestors(relation))) {
-        for (const Enrolment &enrolment : views_on(table)) {
-            for (int column : members(enrolment.columns)) {
-                AttrNumber own = column_in(relation, table, static_cast<AttrNumber>(column));
-                compared = bms_add_member(compared, own);
-                logged = enrolment.live ? bms_add_member(logged, own) : logged;
-            }
-        }
+    for (Oid table : each_oid(with_ancestors(relation)))
+        for (const Enrolment &enrolment : views_on(table))
+            for (int column : members(enrolment.live ? enrolment.columns : nullptr))
+                logged = bms_add_member(
+                    logged, column_in(relation, table, static_cast<AttrNumber>(column)));
+    for (int column : members(bms_del_member(logged, InvalidAttrNumber))) {
+        capture.logged.push_back(static_cast<AttrNumber>(column));
+        capture.watched |= column_bit(column);
     }
-    for_each_attribute(relation, [&](const FormData_pg_attribute &column) {
-        if (bms_is_member(column.attnum, logged))
-            capture.logged.push_back(column.attnum);
-        if (bms_is_member(column.attnum, compared) || bms_is_member(0, compared))
-            capture.compared.push_back(column.attnum);
-    });
+    for (Oid view : each_oid(capture.live_views))
+        if (const RefreshRecord *record = find_record(view, nullptr))
+            for (const Leaf &leaf : record->entries_for(relation))
+                capture.watched |= leaf.columns;
 }
 
 void build_capture(Oid relation, Capture &capture) {

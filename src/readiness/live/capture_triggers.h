@@ -7,6 +7,7 @@
 #pragma once
 
 #include "catalog/watch.h"
+#include "readiness/record.h"
 
 namespace mvrewrite {
 
@@ -17,9 +18,9 @@ struct Capture {
     // The triggers see every write to it, or through it to a descendant.
     bool complete = false;
     bool alone = false;
-    List *live_views = NIL;      // OIDs of those that read its rows
-    Vector<AttrNumber> logged;   // what they read
-    Vector<AttrNumber> compared; // what any view reads
+    List *live_views = NIL;    // OIDs of those that read its rows
+    Vector<AttrNumber> logged; // what they read
+    ColumnMask watched = 0;    // a mark of any of these would make one of them stale
 
     // For log_cap.h.
     std::optional<bool> paused;

@@ -33,8 +33,10 @@ bool any_pending(Oid view, FunctionRef<bool(const LogEntry &)> test) {
     if (record == nullptr || record->fill != Fill::Exact)
         return true;
     Snapshot latest = RegisterSnapshot(GetLatestSnapshot());
-    latest->curcid++;
-    bool found = any_unabsorbed(*record, latest, test);
+    // An MVCC snapshot would take predicate locks, and make serializable writers fail.
+    SnapshotData self = *latest;
+    self.snapshot_type = SNAPSHOT_SELF;
+    bool found = any_unabsorbed(*record, &self, test);
     UnregisterSnapshot(latest);
     return found;
 }

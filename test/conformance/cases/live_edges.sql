@@ -193,6 +193,58 @@ SELECT mvrewrite.refresh('v');
 -- expect: base
 SELECT note, count(*) FROM sale GROUP BY 1;
 
+-- case: a view that is created while an update of its column is in flight
+BEGIN;
+UPDATE sale SET note = 'changed' WHERE id = 1;
+-- connection: b
+CREATE MATERIALIZED VIEW w AS SELECT note, count(*) AS n FROM sale GROUP BY 1;
+-- connection: a
+COMMIT;
+-- expect: base
+-- wrong: SELECT * FROM w
+SELECT note, count(*) FROM sale GROUP BY 1;
+-- expect: view
+SELECT sum(qty) FROM sale;
+
+-- case: serializable writers do not conflict over the log
+BEGIN ISOLATION LEVEL SERIALIZABLE;
+INSERT INTO sale (id, qty) VALUES (901, 1);
+-- connection: b
+BEGIN ISOLATION LEVEL SERIALIZABLE;
+INSERT INTO sale (id, qty) VALUES (902, 1);
+-- connection: a
+INSERT INTO sale (id, qty) VALUES (903, 1);
+COMMIT;
+-- connection: b
+INSERT INTO sale (id, qty) VALUES (904, 1);
+COMMIT;
+-- expect: view
+SELECT sum(qty) FROM sale;
+
+-- case: keys of other types, and a query that reads no column
+CREATE TYPE mood AS ENUM ('low', 'high');
+CREATE TYPE pair AS (a int, b text);
+CREATE DOMAIN small AS int NOT NULL CHECK (VALUE < 100);
+CREATE TABLE odd (m mood, p pair, s small, c char(3), w varchar(9), x point);
+INSERT INTO odd VALUES ('low', (1, NULL), 1, 'a', 'a', '1,1'), (NULL, (NULL, NULL), 2, NULL, 'b', NULL), ('low', NULL, 3, 'a', NULL, NULL);
+INSERT INTO odd TABLE odd;
+CREATE MATERIALIZED VIEW w AS SELECT m, p, s, c, 1 AS one, count(*) AS n, sum(s), max(w) FROM odd GROUP BY 1, 2, 3, 4, 5;
+CREATE MATERIALIZED VIEW x AS SELECT s, x FROM odd WHERE s < 3;
+SELECT mvrewrite.enable('w', live => true), mvrewrite.enable('x', live => true);
+DELETE FROM odd WHERE ctid IN ('(0,1)', '(0,2)', '(0,3)', '(0,6)');
+INSERT INTO odd VALUES ('high', (NULL, NULL), 2, NULL, 'c', '2,2');
+-- expect: view
+SELECT m, p, s, c, count(*), sum(s), max(w) FROM odd GROUP BY 1, 2, 3, 4;
+SELECT mvrewrite.refresh('w');
+-- expect: view
+SELECT m, p, s, c, count(*), sum(s), max(w) FROM odd GROUP BY 1, 2, 3, 4;
+DROP MATERIALIZED VIEW w;
+SELECT * FROM mvrewrite.explain('SELECT s, x FROM odd WHERE s < 3');
+-- expect: view
+SELECT s, x FROM odd WHERE s < 3;
+-- expect: view
+SELECT count(*) FROM odd WHERE s < 3;
+
 -- case: disabled triggers and a new child
 ALTER TABLE sale DISABLE TRIGGER ALL;
 INSERT INTO sale VALUES (901, 1, 10);
