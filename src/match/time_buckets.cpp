@@ -3,6 +3,7 @@
 #include "match/time_buckets.h"
 
 #include "expr/time/arithmetic.h"
+#include "expr/time/follow.h"
 #include "match/time_claims.h"
 #include "pg/walk.h"
 
@@ -39,10 +40,24 @@ Node *tested_for_special_value(const Node *condition) {
     return compares ? first(test->args) : nullptr;
 }
 
-bool bound_has_parameter(const List *inputs, const Chain &chain) {
-    return any_of(chain.steps(), [&](const Step &step) {
+// Could the bound be on a boundary today, and inside a bucket when the plan runs again? On the 1st
+// of a month current_date is, while date_trunc('month', now()) always is.
+bool may_drift(Node *bound, const Grain &buckets) {
+    Reading *reading = read_time(bound);
+    if (has_parameter(bound) || reading == nullptr)
+        return !is<Const>(bound);
+    auto *function = as<FuncExpr>(reading->raw);
+    if (!is<SQLValueFunction>(reading->raw) && (function == nullptr || function->args != NIL))
+        return false;
+    std::optional<Chain> chain =
+        reading->inputs == NIL ? filled_in(reading->chain, session_zone(), NIL) : std::nullopt;
+    return !chain || !buckets.nests_in(follow(*chain, recent_times()[0]).cells.grain);
+}
+
+bool has_drifting_bound(const Reading &reading, const TimeKey &key) {
+    return any_of(reading.chain.steps(), [&](const Step &step) {
         return step.action == Action::AtLeast && step.time_input >= 0 &&
-               has_parameter(nth(inputs, step.time_input));
+               may_drift(nth(reading.inputs, step.time_input), key.form.cells.grain);
     });
 }
 
@@ -128,14 +143,15 @@ Node *TimeBuckets::from_buckets(Node *expression, List *&guards, bool guard_para
     }
 
     Reading *reading = read_time(expression);
-    if (reading == nullptr ||
-        (!guard_parameters && bound_has_parameter(reading->inputs, reading->chain)))
+    if (reading == nullptr)
         return nullptr;
     Attempt attempt{view_, expression, *reading, guards};
     for (auto way :
          {&Attempt::as_column, &Attempt::as_bound_on_column, &Attempt::from_representative})
         for (const TimeKey &key : keys())
-            if (Node *result = (attempt.*way)(key))
+            if (Node *result = guard_parameters || !has_drifting_bound(*reading, key)
+                                   ? (attempt.*way)(key)
+                                   : nullptr)
                 return result;
     return nullptr;
 }
