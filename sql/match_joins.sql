@@ -43,6 +43,12 @@ SELECT try('SELECT a.id, l.y, m.y AS z FROM a FULL JOIN loose l ON l.tag = a.tag
 SELECT try('SELECT a.id, b.id AS b, l.y FROM a FULL JOIN b ON b.kind = a.tag FULL JOIN loose l ON l.tag = a.x',
     'SELECT a.id, b.id, l.y FROM a FULL JOIN b ON b.kind = a.tag LEFT JOIN loose l ON l.tag = a.x');
 
+SELECT try('SELECT a.x, l.y FROM a LEFT JOIN loose l ON l.tag = a.tag',
+    'SELECT b.id, l.y FROM b FULL JOIN a ON a.x = b.id LEFT JOIN loose l ON l.tag = a.tag');
+SELECT try('SELECT a.tag, l.y, grouping(a.tag, l.y), count(*) FROM a LEFT JOIN loose l ON l.tag = a.tag GROUP BY CUBE (1, 2)',
+    'SELECT count(*) FROM a JOIN loose l ON l.tag = a.tag WHERE l.y > 0',
+    'SELECT count(*) FROM a JOIN loose l ON l.tag = a.tag');
+
 -- Lossless joins of the view, and of the query.
 SELECT try('SELECT a.tag, c.name, sum(x) AS s FROM a LEFT JOIN b ON b.id = a.b_id LEFT JOIN c ON c.id = b.c_id GROUP BY 1, 2',
     'SELECT tag, sum(x) FROM a GROUP BY 1',
@@ -76,6 +82,7 @@ SELECT try('SELECT a.b_id, b.kind, sum(x) AS s FROM a LEFT JOIN b ON b.id = a.b_
 SELECT try('SELECT id, tag, x FROM a WHERE tag IN (SELECT tag FROM loose)',
     'SELECT x FROM a WHERE EXISTS (SELECT 1 FROM loose l WHERE a.tag = l.tag) AND x > 5',
     'SELECT x FROM a WHERE EXISTS (SELECT 1 FROM loose l WHERE a.tag = l.tag AND l.y > 10)',
+    'SELECT x FROM a WHERE EXISTS (SELECT 1 FROM loose l WHERE a.tag = l.tag AND l.tag > 1 AND a.x > 5)',
     'SELECT x FROM a WHERE NOT EXISTS (SELECT 1 FROM loose l WHERE a.tag = l.tag)');
 
 SELECT try('SELECT a.x, b.id FROM a LEFT JOIN b ON b.kind = a.tag',

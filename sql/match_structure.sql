@@ -36,13 +36,17 @@ SELECT test.check($$SELECT count(*) FROM (SELECT raw FROM t WHERE abs(abs(abs(g)
 DROP MATERIALIZED VIEW v;
 
 -- Any view answers its own query, however it is spelled, and less of it.
-CREATE MATERIALIZED VIEW v AS SELECT id, rank() OVER (PARTITION BY g ORDER BY x) AS place FROM t WHERE x > 1 AND g < 3;
+CREATE MATERIALIZED VIEW v AS SELECT id, g, rank() OVER (PARTITION BY g ORDER BY x) AS place FROM t WHERE x > 1 AND g < 3;
 SELECT test.check('SELECT rank() OVER w + 1 FROM t u WHERE 3 > u.g AND x > 1 WINDOW w AS (PARTITION BY g ORDER BY x)');
+SELECT test.check('SELECT rank() OVER (PARTITION BY g ORDER BY x) FROM t WHERE x > 1 AND g = 1');
 SELECT test.check('SELECT rank() OVER (PARTITION BY g ORDER BY x) FROM t WHERE x > 2 AND g < 3');
 DROP MATERIALIZED VIEW v;
 CREATE MATERIALIZED VIEW v AS SELECT g, x FROM t WHERE id < 9 UNION ALL SELECT x, id FROM t WHERE id > 50;
 SELECT test.check('SELECT id FROM t WHERE id > 50 UNION ALL SELECT x FROM t WHERE id < 9');
 SELECT test.check('SELECT id FROM t WHERE id > 50 UNION ALL SELECT g FROM t WHERE id < 9');
+DROP MATERIALIZED VIEW v;
+CREATE MATERIALIZED VIEW v AS SELECT sum(x) FROM t GROUP BY g;
+SELECT test.check('SELECT sum(x) FROM t GROUP BY g');
 DROP MATERIALIZED VIEW v;
 CREATE MATERIALIZED VIEW v AS SELECT id, x FROM t ORDER BY id DESC LIMIT 10;
 SELECT q, test.check(q, ordered => true) FROM unnest(ARRAY[

@@ -44,7 +44,7 @@ Signature::Table describe(const Block &block, int table) {
                 outputs = list_append_unique(list_append_unique(outputs, test->left), test->right);
     }
     return {rte->relid, !bms_is_member(table, block.joins->tables), columns_in(outputs, table),
-            columns_in(conditions, table), columns_in(block.query, table)};
+            columns_in(list_of(conditions, block.keys), table), columns_in(block.query, table)};
 }
 
 Signature::Table unknown_use_of(Oid relation) {

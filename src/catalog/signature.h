@@ -27,7 +27,7 @@ struct Signature {
         Oid relation;
         uint32 padded;       // by an outer join
         ColumnBits outputs;  // outside aggregates, or equal to such a column
-        ColumnBits compared; // in its joins and filters
+        ColumnBits compared; // in its joins, filters and GROUP BY
         ColumnBits read;     // anywhere
     };
     // The first table column in one of the view's.

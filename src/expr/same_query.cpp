@@ -116,17 +116,23 @@ bool Comparer::same_rows(const Query *a, const Query *b, FunctionRef<bool()> acc
     return alike;
 }
 
-bool Comparer::pair_all(Pairing &level, int index_in_b, FunctionRef<bool()> accept) {
+bool Comparer::pair_all(Pairing &level, int turn, FunctionRef<bool()> accept) {
     check_stack_depth();
-    int last = list_length(level.b->rtable);
-    while (index_in_b <= last && rte_at(level.b, index_in_b)->rtekind == RTE_RESULT)
-        index_in_b++;
-    if (index_in_b > last)
+    // Two rounds, since a lateral entry can be compared only after those that it refers to.
+    int count = list_length(level.b->rtable);
+    auto is_due = [&] {
+        const RangeTblEntry *rte = rte_at(level.b, (turn - 1) % count + 1);
+        return rte->rtekind != RTE_RESULT && rte->lateral == (turn > count);
+    };
+    while (turn <= 2 * count && !is_due())
+        turn++;
+    if (turn > 2 * count)
         return accept();
+    int index_in_b = (turn - 1) % count + 1;
     for (int index = 1; index <= list_length(level.a->rtable) && budget_ > 0; index++) {
         if (level.is_taken(index) || !pair(level, index, index_in_b))
             continue;
-        if (pair_all(level, index_in_b + 1, accept))
+        if (pair_all(level, turn + 1, accept))
             return true;
         level.entries[index_in_b] = {};
     }

@@ -3,6 +3,8 @@
 #include "expr/build.h"
 #include "expr/comparison.h"
 #include "expr/constraints.h"
+#include "expr/equivalences.h"
+#include "expr/evaluate.h"
 #include "expr/identity.h"
 #include "flatten/levels.h"
 #include "flatten/rules.h"
@@ -83,6 +85,36 @@ bool finds_at_most_one_row(const Query *inner) {
                   });
 }
 
+// EXISTS (SELECT ... WHERE p AND q)  =  p AND EXISTS (SELECT ... WHERE q), if p is about the outer
+// row, or about inner columns that q makes identical to its columns.
+List *take_outer_conditions(Query *inner) {
+    List *conditions = conjuncts_of(inner->jointree->quals);
+    auto is_join = [](Node *condition) {
+        auto operands = identical_operands(condition);
+        return operands && is<Var>(operands->first) && is<Var>(operands->second) &&
+               contain_var_clause(condition);
+    };
+    Equivalences classes(filtered(conditions, is_join));
+    List *taken = NIL;
+    for (Node *condition : each(list_copy(conditions))) {
+        if (is_join(condition) || may_raise(condition))
+            continue;
+        Node *outer = map_vars(condition, [&](Var *var) -> Node * {
+            for (Node *member : each(classes.class_of(as_node(var))))
+                if (is<Var>(member) && as<Var>(member)->varlevelsup == 1)
+                    return member;
+            return nullptr;
+        });
+        if (contain_var_clause(outer) || !contain_vars_of_level(outer, 1))
+            continue;
+        IncrementVarSublevelsUp(outer, -1, 1);
+        taken = lappend(taken, outer);
+        conditions = list_delete_ptr(conditions, condition);
+    }
+    inner->jointree->quals = where_clause(conditions);
+    return taken;
+}
+
 bool simplify_level(Query *query) {
     if (!query->hasSubLinks)
         return false;
@@ -102,8 +134,12 @@ bool simplify_level(Query *query) {
             changed = true;
         }
         auto *inner = link ? as<Query>(link->subselect) : nullptr;
-        if (link && link->subLinkType == EXISTS_SUBLINK && is_simple_sublink(link) &&
-            finds_at_most_one_row(inner)) {
+        bool is_semi_join = link && link->subLinkType == EXISTS_SUBLINK && is_simple_sublink(link);
+        if (List *outer = is_semi_join ? take_outer_conditions(inner) : NIL) {
+            conditions = list_concat(conditions, outer);
+            changed = true;
+        }
+        if (is_semi_join && finds_at_most_one_row(inner)) {
             merge_range_table(query, inner);
             query->jointree->fromlist =
                 list_concat(query->jointree->fromlist, inner->jointree->fromlist);

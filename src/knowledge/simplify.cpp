@@ -179,7 +179,8 @@ private:
         if (contain_volatile_functions(original) ||
             (level.parent != nullptr && any_node(original, is_outer) && has_volatile_call()))
             return;
-        output->expr = as_expr(reduced);
+        // Folded here, or a CASE that is down to one arm would take on that arm's typmod.
+        output->expr = as_expr(facts.rows ? labelled_like(original, fold(reduced)) : reduced);
         changed_ = true;
     }
 

@@ -61,13 +61,10 @@ private:
         };
         it_.view_keys = mapped(view_.block.keys, translate);
         it_.view_having = translate(view_.query->havingQual);
-        for (auto *column : each<Var>(view_.columns)) {
-            Var *value = flat_copy(column);
-            value->varno = it_.source;
-            value->varnosyn = it_.source;
-            auto *output = nth<TargetEntry>(view_.query->targetList, column->varattno - 1);
-            it_.columns.push_back({unpinned(translate(as_node(output->expr))), as_node(value)});
-        }
+        for (auto *output : each<TargetEntry>(view_.query->targetList))
+            if (!output->resjunk)
+                it_.columns.push_back({unpinned(translate(as_node(output->expr))),
+                                       source_column(view_, output->resno, it_.source)});
         return true;
     }
 
@@ -116,9 +113,31 @@ private:
         return above.with(&own, it_.range_table);
     }
 
+    // Undoes normalise() for a left join that the view holds together with a padded table.
+    void gather_mapped_nests(Nest *nest) const {
+        if (bms_overlap(nest->tables, it_.mapped))
+            return;
+        for (Nest *host : each<Nest>(inner_nests(nest))) {
+            if (!bms_overlap(host->tables, it_.mapped))
+                continue;
+            for (Nest *padded : each<Nest>(list_copy(nest->padded))) {
+                Bitmapset *hosted = all_tables(host);
+                Bitmapset *own = all_tables(padded);
+                if (padded != host && bms_is_subset(own, it_.mapped) &&
+                    rejects_padding(padded->conditions, hosted) &&
+                    bms_is_subset(tables_in(all_conditions(padded)), bms_union(hosted, own))) {
+                    nest->padded = list_delete_ptr(nest->padded, padded);
+                    host->padded = lappend(host->padded, padded);
+                }
+            }
+            return;
+        }
+    }
+
     // Goes down to the innermost nest that holds all mapped tables, and takes them out of it.
     bool place_source(Nest *nest, const Rows &above) {
         check_stack_depth();
+        gather_mapped_nests(nest);
         for (Nest *inner : each<Nest>(inner_nests(nest)))
             if (bms_is_subset(it_.mapped, all_tables(inner)))
                 return place_source(
@@ -177,7 +196,8 @@ private:
         Node *definition = column.definition;
         return bms_overlap(tables_in(definition), padded) &&
                !contain_aggs_of_level(definition, 0) && !contain_windowfuncs(definition) &&
-               !view_.query->groupingSets && present.never_null(definition);
+               (!view_.query->groupingSets || list_member(it_.view_keys, definition)) &&
+               present.never_null(definition);
     }
 
     bool try_witness(const ViewColumn &column, const Bitmapset *padded) {

@@ -5,6 +5,7 @@
 #include "expr/build.h"
 #include "expr/clauses.h"
 #include "expr/comparison.h"
+#include "pg/walk.h"
 
 namespace mvrewrite {
 namespace {
@@ -61,7 +62,11 @@ Vector<ViewGrouping> groupings_of(const Alignment &alignment) {
                             ? comparison(BTEqualStrategyNumber, column.value, int4_const(*own))
                             : null_test(*own == 0 ? IS_NOT_NULL : IS_NULL, column.value));
         }
-        if (others == NIL)
+        // A set that lacks a witness has its padded rows mixed with the others.
+        bool witnessed = !any_var(alignment.witnesses, [&](Var *var) {
+            return !list_member(grouping.keys, alignment.columns[var->varattno - 1].definition);
+        });
+        if (others == NIL && witnessed)
             groupings.push_back(grouping);
     }
     return groupings;

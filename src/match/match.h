@@ -57,6 +57,13 @@ struct MatchRequest {
     std::span<const ColumnRange> time_ranges = {}; // as of the last refresh
 };
 
+// A column of the view, as the rewritten query reads it.
+inline Node *source_column(const Definition &view, int number, int source) {
+    const Var *stored = nth<Var>(view.columns, number - 1);
+    return as_node(makeVar(source, stored->varattno, stored->vartype, stored->vartypmod,
+                           stored->varcollid, 0));
+}
+
 // On failure it returns null, and `nearest` is the nearest miss among the ways that it tried.
 Match *match_view(const MatchRequest &request, Mismatch &nearest);
 

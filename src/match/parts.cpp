@@ -99,6 +99,9 @@ Node *is_not_null(Node *argument) {
 }
 
 Node *without_widening(Node *argument) {
+    if (Node *bare = without_relabelling(argument);
+        exprType(bare) == exprType(argument) && !OidIsValid(exprCollation(bare)))
+        argument = bare;
     while (Node *narrow = widened_integer(argument))
         argument = narrow;
     return argument;

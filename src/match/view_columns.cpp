@@ -25,6 +25,7 @@ Node *reversible_operand(const Node *definition) {
     auto *cast = as<FuncExpr>(definition);
     Node *operand = cast && list_length(cast->args) == 1 ? first(cast->args) : nullptr;
     switch (operand ? cast->funcid : InvalidOid) {
+    case F_TIMESTAMP_DATE:
     case F_INT4_INT8:
     case F_INT2_INT8:
     case F_INT2_INT4:

@@ -3,9 +3,16 @@
 #include "expr/build.h"
 #include "expr/clauses.h"
 #include "expr/comparison.h"
+#include "expr/evaluate.h"
 #include "expr/guard.h"
+#include "expr/identity.h"
 #include "expr/same.h"
+#include "match/rows.h"
 #include "pg/walk.h"
+
+extern "C" {
+#include "optimizer/tlist.h"
+}
 
 namespace mvrewrite {
 namespace {
@@ -47,10 +54,7 @@ public:
         for (auto *entry : each<TargetEntry>(view_.query->targetList)) {
             if (!entry->resjunk && (is_key || !is<Const>(expression)) &&
                 comparer_.same_output(expression, as_node(entry->expr))) {
-                Var *column = flat_copy(nth<Var>(view_.columns, entry->resno - 1));
-                column->varno = source_;
-                column->varnosyn = source_;
-                return labelled_like(expression, as_node(column));
+                return labelled_like(expression, source_column(view_, entry->resno, source_));
             }
         }
         bool of_level =
@@ -86,6 +90,44 @@ bool compute_outputs(Comparer &comparer, const Query *query, Match &match) {
     return !compute.failed && !expression_returns_set(as_node(match.outputs));
 }
 
+// A filter on columns that every window is partitioned by keeps or drops whole partitions, so it
+// may come after the windows. Returns the level without such conditions, and them in `taken`.
+const Query *without_partition_filter(const Query *level, List *&taken) {
+    if (!level->hasWindowFuncs || level->groupingSets || level->distinctClause ||
+        level->hasTargetSRFs)
+        return level;
+    taken = filtered(conjuncts_of(level->jointree->quals), [&](Node *condition) {
+        return !may_raise(condition) && !any_var(condition, [&](Var *var) {
+            return !equal_is_identical(as_node(var)) ||
+                   any_of(each<WindowClause>(level->windowClause), [&](auto *window) {
+                       return !list_member(
+                           get_sortgrouplist_exprs(window->partitionClause, level->targetList),
+                           var);
+                   });
+        });
+    });
+    Query *rest = flat_copy(level);
+    rest->jointree = makeFromExpr(
+        level->jointree->fromlist,
+        where_clause(list_difference_ptr(conjuncts_of(level->jointree->quals), taken)));
+    return rest;
+}
+
+// The query's conditions over the view's columns, if they imply the view's.
+bool narrows_partitions(Comparer &comparer, List *wanted, List *held, Match &match) {
+    Outputs compute(comparer, match.level, *match.view, match.source);
+    match.joins->conditions = mapped(wanted, compute);
+    return !compute.failed && all_of(each(held), [&](Node *condition) {
+        Node *stored = map_vars(condition, [&](Var *var) {
+            const TargetEntry *output = tlist_member(as_expr(var), match.view->query->targetList);
+            compute.failed |= output == nullptr || output->resjunk;
+            return compute.failed ? nullptr
+                                  : source_column(*match.view, output->resno, match.source);
+        });
+        return !compute.failed && Rows().with(match.joins->conditions).imply(stored);
+    });
+}
+
 } // namespace
 
 Match *match_whole_query(const MatchRequest &request) {
@@ -93,12 +135,22 @@ Match *match_whole_query(const MatchRequest &request) {
     const Definition &view = request.view;
     Match match{.level = query, .view = &view, .source = list_length(query->rtable) + 1};
     Comparer comparer;
-    if (!comparer.same_rows(query, view.query, [&] {
-            return holds_wanted_rows(comparer, query, view.query, match) &&
-                   compute_outputs(comparer, query, match);
-        }))
-        return nullptr;
     match.joins = make<Nest>(bms_make_singleton(match.source));
+    auto serves = [&] {
+        return holds_wanted_rows(comparer, query, view.query, match) &&
+               compute_outputs(comparer, query, match);
+    };
+    auto serves_some_partitions = [&] {
+        List *wanted = NIL;
+        List *held = NIL;
+        return query->hasWindowFuncs && view.block.joins != nullptr &&
+               comparer.same_rows(
+                   without_partition_filter(query, wanted),
+                   without_partition_filter(view.query, held),
+                   [&] { return serves() && narrows_partitions(comparer, wanted, held, match); });
+    };
+    if (!comparer.same_rows(query, view.query, serves) && !serves_some_partitions())
+        return nullptr;
     match.range_table = query->rtable;
     match.replaced = bms_add_range(nullptr, 1, list_length(query->rtable));
     match.keeps_grouping = false;

@@ -6,6 +6,7 @@ extern "C" {
 #include "access/reloptions.h"
 #include "catalog/pg_rewrite.h"
 #include "commands/defrem.h"
+#include "rewrite/rewriteSearchCycle.h"
 #include "rewrite/rewriteSupport.h"
 }
 
@@ -55,6 +56,11 @@ Query *expanded_query(Oid view, List *path, List **plain_views) {
     path = lappend_oid(list_copy(path), view);
     bool whole = true;
     for_each_level(query, [&](Query *level) {
+        ListCell *cell;
+        foreach (cell, level->cteList) // as the rewriter does to a query
+            if (auto *cte = as<CommonTableExpr>(lfirst(cell));
+                cte->search_clause || cte->cycle_clause)
+                lfirst(cell) = rewriteSearchAndCycle(cte);
         for (auto *rte : each<RangeTblEntry>(level->rtable)) {
             if (!whole || rte->rtekind != RTE_RELATION || rte->relkind != RELKIND_VIEW)
                 continue;
