@@ -166,7 +166,9 @@ private:
         Node *expression = as_node(output->expr);
         if (may_reduce(expression, level.rows))
             expression = reduce(expression, facts);
-        return level.parent == nullptr && facts.rows != nullptr
+        // A window must go on looking like a view's that is partitioned by the column.
+        bool may_order_a_window = level.query->hasWindowFuncs && output->ressortgroupref != 0;
+        return level.parent == nullptr && facts.rows != nullptr && !may_order_a_window
                    ? literal_output(expression, *facts.rows)
                    : expression;
     }
@@ -180,7 +182,8 @@ private:
             (level.parent != nullptr && any_node(original, is_outer) && has_volatile_call()))
             return;
         // Folded here, or a CASE that is down to one arm would take on that arm's typmod.
-        output->expr = as_expr(facts.rows ? labelled_like(original, fold(reduced)) : reduced);
+        output->expr =
+            as_expr(feeds_grouping_sets(&level) ? reduced : labelled_like(original, fold(reduced)));
         changed_ = true;
     }
 

@@ -115,7 +115,10 @@ private:
 
     // Undoes normalise() for a left join that the view holds together with a padded table.
     void gather_mapped_nests(Nest *nest) const {
-        if (bms_overlap(nest->tables, it_.mapped))
+        bool holds_a_full_join = any_of(each<FullJoin>(nest->full_joins), [&](FullJoin *full) {
+            return bms_is_subset(all_tables(full), it_.mapped);
+        });
+        if (holds_a_full_join || bms_overlap(nest->tables, it_.mapped))
             return;
         for (Nest *host : each<Nest>(inner_nests(nest))) {
             if (!bms_overlap(host->tables, it_.mapped))
