@@ -19,6 +19,7 @@ CLUSTER v USING v_k;
 CLUSTER t USING t_pkey;
 ALTER TABLE t ADD noise float8 DEFAULT random(), DROP unread;
 REINDEX TABLE t;
+REINDEX TABLE CONCURRENTLY mvrewrite.states;
 REFRESH MATERIALIZED VIEW mvrewrite.states;
 SELECT status('v'), test.check('SELECT sum(a) FROM t');
 

@@ -1,9 +1,11 @@
 #include "catalog/storage.h"
 
 #include "catalog/watch.h"
+#include "pg/list.h"
 
 extern "C" {
 #include "access/genam.h"
+#include "access/heapam.h"
 #include "access/table.h"
 #include "catalog/dependency.h"
 #include "catalog/indexing.h"
@@ -79,6 +81,24 @@ Relation open_store(Store store, LOCKMODE mode) {
 
 const IndexLayout &layout_of(StoreIndex index) {
     return index_layouts[static_cast<int>(index)];
+}
+
+// Cheaper than CatalogTupleInsert(), which prepares for any kind of index; ours are plain B-trees.
+void add_to_indexes(Relation relation, HeapTuple tuple) {
+    List *indexes = RelationGetIndexList(relation);
+    for (Oid oid : each_oid(indexes)) {
+        Relation index = index_open(oid, RowExclusiveLock);
+        std::array<Datum, INDEX_MAX_KEYS> keys;
+        std::array<bool, INDEX_MAX_KEYS> nulls;
+        for (int i = 0; i < index->rd_index->indnatts; i++)
+            keys[i] = heap_getattr(tuple, index->rd_index->indkey.values[i],
+                                   RelationGetDescr(relation), &nulls[i]);
+        if (index->rd_index->indisready) // not so while REINDEX CONCURRENTLY sets it up
+            index_insert(index, keys.data(), nulls.data(), &tuple->t_self, relation,
+                         UNIQUE_CHECK_NO, false, nullptr);
+        index_close(index, RowExclusiveLock);
+    }
+    list_free(indexes);
 }
 
 } // namespace
@@ -173,7 +193,8 @@ void insert_row(Store store, std::initializer_list<std::optional<Datum>> values)
         elog(ERROR, "\"%s\" does not match the mvrewrite library",
              RelationGetRelationName(relation));
     HeapTuple tuple = heap_form_tuple(RelationGetDescr(relation), datums.data(), nulls.data());
-    CatalogTupleInsert(relation, tuple);
+    simple_heap_insert(relation, tuple);
+    add_to_indexes(relation, tuple);
     heap_freetuple(tuple);
     table_close(relation, NoLock);
 }

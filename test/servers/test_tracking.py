@@ -5,7 +5,7 @@ import subprocess
 import unittest
 from contextlib import closing
 
-from harness import Cluster, bindir, scratch
+from harness import Cluster, bindir, major_version, scratch
 
 SETTINGS = {"mvrewrite.cost_function": "prefer_views", "max_prepared_transactions": 2}
 TABLES = """
@@ -185,6 +185,17 @@ class TrackingTest(unittest.TestCase):
                     cluster.psql("LOAD 'mvrewrite';" + REFRESH)
             cluster.psql("DROP MATERIALIZED VIEW sums")
             self.assertEqual(cluster.value("SELECT count(*) FROM pg_trigger WHERE tgrelid = 't'::regclass"), 0)
+
+    @unittest.skipIf(major_version() < 18, "virtual generated columns came with 18")
+    def test_virtual_column(self):
+        with Cluster(SETTINGS) as cluster:
+            cluster.psql("CREATE TABLE t (b int, a int GENERATED ALWAYS AS (b * 2) VIRTUAL); INSERT INTO t VALUES (1);"
+                         "CREATE MATERIALIZED VIEW sums AS SELECT sum(a) FROM t;")
+            for change in "UPDATE t SET b = 2", "ALTER TABLE t ALTER a SET EXPRESSION AS (b * 3)":
+                self.check(cluster, "t", "sums")
+                cluster.psql(change)
+                self.check(cluster, "t", None)
+                cluster.psql("REFRESH MATERIALIZED VIEW sums")
 
     def test_dropping_the_extension_leaves_nothing(self):
         traces = "SELECT (SELECT count(*) FROM pg_trigger) + (SELECT count(*) FROM pg_seclabel)"
