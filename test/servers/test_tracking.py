@@ -65,7 +65,7 @@ class TrackingTest(unittest.TestCase):
             cluster.psql("BEGIN; DELETE FROM t WHERE id = 1; PREPARE TRANSACTION 'late';")
             with closing(cluster.connect()) as unfinished:
                 unfinished.cursor().execute("BEGIN; DELETE FROM t WHERE id = 2; REFRESH MATERIALIZED VIEW total")
-                cluster.query("SELECT pg_current_xact_id()")  # flushes the others' WAL
+                cluster.query("CREATE TABLE flush_wal ()")  # flushes the others' WAL
                 cluster.stop("immediate")
             cluster.start()
             self.check(cluster, "t", "sums")
@@ -88,7 +88,7 @@ class TrackingTest(unittest.TestCase):
                 after("REFRESH MATERIALIZED VIEW CONCURRENTLY sums", "t", "sums")
                 with closing(primary.connect()) as refresher:
                     refresher.cursor().execute("BEGIN; REFRESH MATERIALIZED VIEW sums")
-                    after("SELECT pg_current_xact_id()", "t", None)  # locked, yet the query does not wait
+                    after("CREATE TABLE flush_wal ()", "t", None)  # locked, yet the query does not wait
                     refresher.cursor().execute("COMMIT")
                 after("", "t", "sums")
                 after("TRUNCATE p1", "p", None)
