@@ -7,15 +7,18 @@
 
 extern "C" {
 #include "access/transam.h"
+#include "parser/parse_coerce.h"
 }
 
 namespace mvrewrite {
 namespace {
 
-// A commutator promises an equal result; for these an identical one is certain.
+// A commutator promises an equal result. The union of two ranges is not always an identical one.
 bool commutes_exactly(const OpExpr *op) {
-    return op->opno < FirstGenbkiObjectId && list_length(op->args) == 2 &&
-           op->opresulttype != BOXOID && op->opresulttype != POINTOID;
+    char category = TypeCategory(op->opresulttype);
+    return op->opno < FirstGenbkiObjectId &&
+           (category == TYPCATEGORY_BOOLEAN || category == TYPCATEGORY_NUMERIC ||
+            category == TYPCATEGORY_DATETIME || category == TYPCATEGORY_TIMESPAN);
 }
 
 const WindowClause *window_of(const Query *query, const WindowFunc *function) {
@@ -146,9 +149,9 @@ bool Comparer::same_operator(const OpExpr *a, const OpExpr *b) {
         return false;
     if (a->opno == b->opno && same(a->args, b->args))
         return true;
-    return commutes_exactly(a) && list_length(b->args) == 2 &&
+    return list_length(a->args) == 2 && list_length(b->args) == 2 &&
            same(first(a->args), second(b->args)) && same(second(a->args), first(b->args)) &&
-           get_commutator(a->opno) == b->opno;
+           get_commutator(a->opno) == b->opno && commutes_exactly(a);
 }
 
 bool Comparer::same_window(const WindowFunc *a, const WindowFunc *b) {

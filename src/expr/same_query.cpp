@@ -63,7 +63,7 @@ bool Comparer::same_source(Pairing &level, const RangeTblEntry *a, const RangeTb
     case RTE_CTE:
         return same_cte(a, b);
     case RTE_SUBQUERY:
-        return !a->security_barrier && same_rows(a->subquery, b->subquery, [&] {
+        return same_rows(a->subquery, b->subquery, [&] {
             // Order counts even without LIMIT: array_agg above it would show it.
             if (!same_order_and_limit() ||
                 (level.a->setOperations && !is_plain_union_all(level.a) && !same_outputs()))

@@ -21,6 +21,7 @@ bool drop_idle_clauses(SubLink *link) {
         inner->setOperations || inner->hasAggs || inner->groupingSets || inner->havingQual ||
         inner->hasWindowFuncs || inner->hasTargetSRFs || inner->hasDistinctOn ||
         inner->limitOffset || inner->rowMarks ||
+        contain_volatile_functions(as_node(inner->targetList)) ||
         (!exists && !all_of(each<TargetEntry>(inner->targetList), [](const TargetEntry *entry) {
             return equal_is_identical(as_node(entry->expr));
         })))

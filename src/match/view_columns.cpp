@@ -63,7 +63,8 @@ ViewColumns::ViewColumns(const Alignment &alignment, const List *keys, const Bit
     // With the padding gone, the analysis makes x of the query's coalesce(x, 0).
     if (alignment.request.view.block.joins->padded != NIL ||
         alignment.request.view.block.joins->full_joins != NIL) {
-        Rows held = Rows().with(alignment.view_joins, alignment.range_table);
+        Nest unfiltered{alignment.view_joins->tables}; // a remainder has rows outside the filter
+        Rows held = Rows().with(&unfiltered, alignment.range_table);
         for (Key key : SmallVector<Key, 16>(keys_))
             if (Node *reduced = reduce(key.definition, {&held.facts()});
                 reduced != key.definition && use(key.definition))

@@ -32,7 +32,7 @@ enum class Breadth {
 
 struct SearchState;
 
-// The draft that the optimization phase works on. Its rules leave Draft::query as it is.
+// The draft that the optimization phase works on. Its rules keep the meaning of Draft::query.
 struct Search : Draft {
     Breadth breadth = Breadth::Best;
     // The first gate: the view's verdict if it may be used, else null. Asked at most once a view,
