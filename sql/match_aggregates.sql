@@ -9,7 +9,7 @@ INSERT INTO t SELECT i, i % 4, nullif(i % 5, 0), nullif(i * 7 % 23, 3), i % 9, i
                      i * interval '7 min', i % 7 > 0
 FROM generate_series(1, 120) i;
 CREATE MATERIALIZED VIEW v AS
-SELECT g, h, count(*) AS n, count(x) AS nx, sum(x) AS sx, sum(x * x) AS sxx, sum(y) AS sy, sum(price) AS sp,
+SELECT g, h, count(*) AS n, count(x) AS nx, sum(x) AS sx, sum(x * x) AS sxx, sum(y) AS sy, sum(price)::numeric(14,2) AS sp,
        sum(fee) AS sf, count(span) AS ns, sum(span) AS ss, min(x) AS lo, max(x) AS hi, bool_and(ok) AS all_ok,
        bit_or(x) AS bits, bit_xor(x) AS parity, count(DISTINCT y) AS kinds, string_agg(y::text, '' ORDER BY id) AS trail,
        sum(price) FILTER (WHERE ok) AS ok_price, count(*) FILTER (WHERE ok) AS n_ok, coalesce(sum(y + id), 0) AS padded

@@ -63,7 +63,7 @@ private:
     bool same_source(Pairing &level, const RangeTblEntry *a, const RangeTblEntry *b,
                      List *&columns);
     bool same_cte(const RangeTblEntry *a, const RangeTblEntry *b);
-    bool pair_all(Pairing &level, int index_in_b, FunctionRef<bool()> accept);
+    bool pair_all(Pairing &level, int turn, FunctionRef<bool()> accept);
     bool same_clauses();
     bool same_join_tree(const Node *a, const Node *b);
     bool same_set_operation(const Node *a, const Node *b);

@@ -23,6 +23,16 @@ Node *reversible_operand(const Node *definition) {
     if (Node *narrow = widened_integer(definition))
         return narrow;
     auto *cast = as<FuncExpr>(definition);
+    if (cast != nullptr && cast->funcid == F_NUMERIC_NUMERIC_INT4) {
+        // A sum has the scale of its terms, which a typmod keeps in its lower half.
+        auto *sum = as<Aggref>(first(cast->args));
+        int32 terms =
+            sum && sum->aggfnoid == F_SUM_NUMERIC ? exprTypmod(aggregate_argument(sum)) : -1;
+        return terms >= 0 && exprTypmod(definition) >= 0 &&
+                       static_cast<uint16>(terms) == static_cast<uint16>(exprTypmod(definition))
+                   ? as_node(sum)
+                   : nullptr;
+    }
     Node *operand = cast && list_length(cast->args) == 1 ? first(cast->args) : nullptr;
     switch (operand ? cast->funcid : InvalidOid) {
     case F_TIMESTAMP_DATE:
@@ -105,8 +115,8 @@ void ViewColumns::add(Node *definition, Node *value, const List *keys) {
     }
     if (Node *operand = reversible_operand(definition);
         operand && (!is_key || keys_.back().exact)) {
-        Node *restored = is<RelabelType>(definition) ? labelled_like(operand, value)
-                                                     : cast_to(exprType(operand), value);
+        Node *restored = labelled_like(
+            operand, is<RelabelType>(definition) ? value : cast_to(exprType(operand), value));
         if (contain_aggs_of_level(operand, 0))
             totals_.push_back({operand, restored});
         else if (!keys_.empty() && keys_.back().definition == definition)

@@ -3,6 +3,7 @@
 #include "catalog/definition.h"
 #include "config/settings.h"
 #include "knowledge/simplify.h"
+#include "oneof/cost_functions.h"
 #include "pg/normal_form.h"
 #include "pg/walk.h"
 
@@ -77,6 +78,7 @@ void search_views(Offer &offer, const Original &original, ViewGate &gate,
     };
     auto *search = make<Search>(Draft{.query = query, .params = request.params}, request.breadth,
                                 usable, Vector<Alternative>(), Vector<Attempt>());
+    search->shuns_remainders = cost_function_wants_cheapest_view() && !cost_function_is_planner();
     run_pipeline(*search, {.all_phases = promising, .observer = request.observer});
 
     offer.branches = branches_by_name(search->alternatives);

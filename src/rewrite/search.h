@@ -46,6 +46,7 @@ struct Search : Draft {
     // What a cached plan depends on beyond its range table, even if there is no alternative.
     List *relations = NIL;
 
+    bool shuns_remainders = false; // where another view can do without
     SearchState *state = nullptr;
 };
 
@@ -54,8 +55,8 @@ struct Search : Draft {
 bool worth_searching(const Query *statement);
 
 // In this order. Each takes a Search, does its work once, and returns false from then on.
-bool find_candidates(Draft &search);
-bool match_views(Draft &search);
-bool build_alternatives(Draft &search);
+bool find_candidates(Draft &draft);
+bool match_views(Draft &draft);
+bool build_alternatives(Draft &draft);
 
 } // namespace mvrewrite

@@ -87,6 +87,22 @@ private:
     Cost cost_ = std::numeric_limits<Cost>::infinity();
 };
 
+bool drop_needless_remainders(Vector<SiteMatch> &matches) {
+    Vector<SiteMatch> all = matches;
+    auto is_needless = [&](const SiteMatch &partial) {
+        const Bitmapset *covered =
+            partial.match->remainders != NIL
+                ? all_tables(first<Remainder>(partial.match->remainders)->joins)
+                : nullptr;
+        return covered != nullptr && any_of(all, [&](const SiteMatch &other) {
+                   return other.match->remainders == NIL &&
+                          bms_is_subset(covered, other.match->replaced);
+               });
+    };
+    matches.erase(std::remove_if(matches.begin(), matches.end(), is_needless), matches.end());
+    return matches.size() < all.size();
+}
+
 void visit_arms(const Query *level, const Node *tree, bool repeats_matter,
                 FunctionRef<void(Query *, bool)> visit) {
     check_stack_depth();
@@ -152,6 +168,8 @@ void match_site(Search &search, Site &site, int number) {
             {match, candidate.least_cost, candidate.least_cost + cost_of_tables(site, match)});
         ceiling.lower(site, candidate, *match);
     }
+    if (search.shuns_remainders)
+        search.cut_short |= drop_needless_remainders(site.matches);
     std::sort(site.matches.begin(), site.matches.end(), [](const SiteMatch &a, const SiteMatch &b) {
         return std::pair(a.estimate, a.match->view->view) <
                std::pair(b.estimate, b.match->view->view);
