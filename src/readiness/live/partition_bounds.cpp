@@ -1,6 +1,7 @@
 #include "readiness/live/partition_bounds.h"
 
 #include "expr/build.h"
+#include "readiness/family.h"
 
 extern "C" {
 #include "access/stratnum.h"
@@ -93,10 +94,12 @@ Node *condition_under(Oid table, Oid parent, PartitionBoundSpec *bound) {
 
 Node *partition_condition(Oid table, Oid partition) {
     check_stack_depth();
+    const auto &members = family_of(table).members;
+    auto member = members.find(partition);
     PartitionBoundSpec *bound = partition != table ? bound_of(partition) : nullptr;
-    if (bound == nullptr)
+    if (bound == nullptr || member == members.end()) // or just detached
         return bool_const(true);
-    return condition_under(table, get_partition_parent(partition, true), bound);
+    return condition_under(table, member->second.parent, bound);
 }
 
 Node *gap_condition(Oid table, Oid parent) {

@@ -56,9 +56,17 @@ Select PatchRequest::stored(Node *condition) const {
     return scan;
 }
 
+Patch patch_everything(const PatchRequest &request) {
+    return {nullptr, list_of(bool_const(true)), list_of(request.recomputed(nullptr).query)};
+}
+
 Patch make_patch(const PatchRequest &request) {
     if (request.repair.pending.empty())
         return patch_partitions(request);
+    if (request.outline.not_live || !any_of(request.outline.tables, [&](const JoinedTable &joined) {
+            return request.repair.pending_on(joined.table) != nullptr;
+        }))
+        return patch_everything(request);
     return is_grouped(request.outline.query) ? patch_groups(request) : patch_rows(request);
 }
 

@@ -41,8 +41,10 @@ struct Patch {
 Patch patch_groups(const PatchRequest &request);
 Patch patch_rows(const PatchRequest &request);
 Patch patch_partitions(const PatchRequest &request);
+// For when the catalogs have changed since the verdict.
+Patch patch_everything(const PatchRequest &request);
 
-// Whichever of the three applies.
+// Whichever of those applies.
 Patch make_patch(const PatchRequest &request);
 
 } // namespace mvrewrite

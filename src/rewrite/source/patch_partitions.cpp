@@ -24,9 +24,8 @@ bool is_ruled_out(Node *condition, List *filters) {
 
 Patch patch_partitions(const PatchRequest &request) {
     std::span<const Region> regions = changed_regions(request.view->relid, request.repair);
-    // The partitions have changed again since the verdict.
     if (regions.empty())
-        return {nullptr, list_of(bool_const(true)), list_of(request.recomputed(nullptr).query)};
+        return patch_everything(request);
 
     List *stored = NIL;
     List *raw = NIL;
