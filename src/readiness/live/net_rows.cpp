@@ -40,7 +40,7 @@ class Tallies {
 public:
     explicit Tallies(const NetRequest &request)
         : request_(request), positions_(request.columns.size()),
-          table_(tallies_create(CurrentMemoryContext, request.expected_rows * 2, nullptr)) {
+          table_(tallies_create(CurrentMemoryContext, request.expected_rows, nullptr)) {
         initStringInfo(&row_);
     }
 
