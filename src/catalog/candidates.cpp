@@ -6,12 +6,12 @@
 #include "expr/aggregates.h"
 #include "expr/clauses.h"
 #include "expr/constraints.h"
+#include "pg/catalog_row.h"
 #include "pg/relation_cache.h"
 #include "pg/walk.h"
 
 extern "C" {
-#include "access/genam.h"
-#include "access/table.h"
+
 #include "catalog/pg_index.h"
 #include "optimizer/cost.h"
 }
@@ -138,17 +138,11 @@ private:
 // The view's columns that lead an index. Read from pg_index, since the view is not locked yet.
 const List *load_leading_columns(Oid view, MemoryContext home, List *&relations) {
     relations = list_make1_oid(view);
-    ScanKeyData key;
-    ScanKeyInit(&key, Anum_pg_index_indrelid, BTEqualStrategyNumber, F_OIDEQ,
-                ObjectIdGetDatum(view));
-    Relation catalog = table_open(IndexRelationId, AccessShareLock);
-    SysScanDesc scan = systable_beginscan(catalog, IndexIndrelidIndexId, true, nullptr, 1, &key);
     List *columns = NIL;
-    while (HeapTuple tuple = systable_getnext(scan))
-        columns = lappend_int(columns,
-                              reinterpret_cast<Form_pg_index>(GETSTRUCT(tuple))->indkey.values[0]);
-    systable_endscan(scan);
-    table_close(catalog, AccessShareLock);
+    for_each_catalog_row(
+        IndexRelationId, IndexIndrelidIndexId, Anum_pg_index_indrelid, view, [&](HeapTuple index) {
+            columns = lappend_int(columns, form_of<FormData_pg_index>(index).indkey.values[0]);
+        });
     return in_context(home, [&] { return list_copy(columns); });
 }
 
@@ -219,15 +213,11 @@ bool has_view_of_rows(Oid table) {
 }
 
 Cost table_scan_cost(Oid table) {
-    HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(table));
-    if (!HeapTupleIsValid(tuple))
-        return 0;
-    auto *form = reinterpret_cast<Form_pg_class>(GETSTRUCT(tuple));
     constexpr double unknown_rows = 100000;
-    Cost cost =
-        cost_of(std::max(form->relpages, 0), form->reltuples < 0 ? unknown_rows : form->reltuples);
-    ReleaseSysCache(tuple);
-    return cost;
+    const auto *row = cached_row<FormData_pg_class>(RELOID, table);
+    return row ? cost_of(std::max(row->relpages, 0),
+                         row->reltuples < 0 ? unknown_rows : row->reltuples)
+               : 0;
 }
 
 } // namespace mvrewrite

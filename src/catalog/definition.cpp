@@ -1,6 +1,7 @@
 #include "catalog/definition.h"
 
 #include "expr/constraints.h"
+#include "pg/catalog_row.h"
 #include "pg/relation_cache.h"
 #include "pg/view_query.h"
 #include "pg/walk.h"
@@ -9,33 +10,20 @@
 namespace mvrewrite {
 namespace {
 
-Oid owner_of(Oid relation) {
-    HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(relation));
-    if (!HeapTupleIsValid(tuple))
-        return InvalidOid;
-    Oid owner = reinterpret_cast<Form_pg_class>(GETSTRUCT(tuple))->relowner;
-    ReleaseSysCache(tuple);
-    return owner;
-}
-
 List *stored_columns(Oid view) {
     List *columns = NIL;
-    for (AttrNumber number = 1;; number++) {
-        HeapTuple tuple = SearchSysCacheAttNum(view, number);
-        if (!HeapTupleIsValid(tuple))
-            return columns;
-        auto *form = reinterpret_cast<Form_pg_attribute>(GETSTRUCT(tuple));
-        columns = lappend(
-            columns, makeVar(0, number, form->atttypid, form->atttypmod, form->attcollation, 0));
-        ReleaseSysCache(tuple);
-    }
+    for_each_attribute(view, [&](const FormData_pg_attribute &column) {
+        columns = lappend(columns, makeVar(0, column.attnum, column.atttypid, column.atttypmod,
+                                           column.attcollation, 0));
+    });
+    return columns;
 }
 
 const Definition *load(Oid view, MemoryContext home, List *&relations) {
     relations = list_make1_oid(view);
     Query *query = view_query(view, &relations);
-    Oid owner = owner_of(view);
-    if (query == nullptr || !OidIsValid(owner))
+    const auto *row = cached_row<FormData_pg_class>(RELOID, view);
+    if (query == nullptr || row == nullptr)
         return nullptr;
     for_each_level(query, [&](Query *level) {
         for (auto *rte : each<RangeTblEntry>(level->rtable))
@@ -50,7 +38,7 @@ const Definition *load(Oid view, MemoryContext home, List *&relations) {
     analyse_definition(query);
     return in_context(home, [&] {
         query = deep_copy(query);
-        return make<Definition>(view, owner, query, view_block(query), stored_columns(view),
+        return make<Definition>(view, row->relowner, query, view_block(query), stored_columns(view),
                                 list_copy(relations), settings);
     });
 }

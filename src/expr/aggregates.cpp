@@ -1,6 +1,7 @@
 #include "expr/aggregates.h"
 
 #include "expr/build.h"
+#include "pg/catalog_row.h"
 
 extern "C" {
 #include "access/transam.h"
@@ -12,14 +13,10 @@ namespace {
 
 // The catalog marks min, max, bool_and and bool_or, for every type, by a sort operator.
 bool is_built_in_extreme(Oid function) {
-    if (function >= FirstGenbkiObjectId)
-        return false;
-    HeapTuple tuple = SearchSysCache1(AGGFNOID, ObjectIdGetDatum(function));
-    if (!HeapTupleIsValid(tuple))
-        return false;
-    Oid sort_operator = reinterpret_cast<Form_pg_aggregate>(GETSTRUCT(tuple))->aggsortop;
-    ReleaseSysCache(tuple);
-    return OidIsValid(sort_operator);
+    const auto *row = function < FirstGenbkiObjectId
+                          ? cached_row<FormData_pg_aggregate>(AGGFNOID, function)
+                          : nullptr;
+    return row != nullptr && OidIsValid(row->aggsortop);
 }
 
 } // namespace

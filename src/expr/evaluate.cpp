@@ -52,12 +52,10 @@ bool never_raises(Oid function) {
     }
 }
 
-bool node_may_raise(Node *node) {
+bool calls_nothing(const Node *node) {
     switch (nodeTag(node)) {
     case T_List:
-    case T_Var:
     case T_Const:
-    case T_Param:
     case T_BoolExpr:
     case T_BooleanTest:
     case T_NullTest:
@@ -67,6 +65,16 @@ bool node_may_raise(Node *node) {
     case T_CaseWhen:
     case T_CoalesceExpr:
     case T_ArrayExpr:
+        return true;
+    default:
+        return false;
+    }
+}
+
+bool node_may_raise(Node *node) {
+    switch (nodeTag(node)) {
+    case T_Var:
+    case T_Param:
     case T_SQLValueFunction:
         return false;
     case T_ScalarArrayOpExpr: {
@@ -85,7 +93,7 @@ bool node_may_raise(Node *node) {
     case T_NullIfExpr:
         break;
     default:
-        return true;
+        return !calls_nothing(node);
     }
     return any_function(node, [](Oid function) { return !never_raises(function); });
 }
@@ -94,17 +102,6 @@ bool node_may_raise(Node *node) {
 
 bool can_evaluate_node(const Node *node, bool immutable) {
     switch (nodeTag(node)) {
-    case T_List:
-    case T_Const:
-    case T_BoolExpr:
-    case T_BooleanTest:
-    case T_NullTest:
-    case T_RelabelType:
-    case T_CollateExpr:
-    case T_CaseExpr:
-    case T_CaseWhen:
-    case T_CoalesceExpr:
-    case T_ArrayExpr:
     case T_ArrayCoerceExpr:
     case T_CaseTestExpr:
         return true;
@@ -141,7 +138,7 @@ bool can_evaluate_node(const Node *node, bool immutable) {
                              : volatility == PROVOLATILE_VOLATILE;
         });
     default:
-        return false;
+        return calls_nothing(node);
     }
 }
 

@@ -11,6 +11,10 @@ namespace mvrewrite {
 // be trusted to hold nothing that an error would have to release.
 Const *try_evaluate(const Node *expression);
 
+inline bool is_null(const Node *expression) {
+    return is<Const>(expression) && as<Const>(expression)->constisnull;
+}
+
 // Is the node itself, whatever its children are, one that try_evaluate can compute? With
 // `immutable`, does its value also depend on nothing but theirs?
 bool can_evaluate_node(const Node *node, bool immutable);

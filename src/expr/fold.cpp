@@ -17,10 +17,6 @@ extern "C" {
 namespace mvrewrite {
 namespace {
 
-bool is_null(const Node *node) {
-    return is<Const>(node) && as<Const>(node)->constisnull;
-}
-
 Node *negated(Node *condition) {
     Node *result = negate_clause(condition);
     fix_opfuncids(result);

@@ -4,8 +4,8 @@
 #include "expr/aggregates.h"
 #include "expr/build.h"
 #include "expr/clauses.h"
-#include "match/full_chain.h"
 #include "match/paired_view.h"
+#include "match/same_joins.h"
 #include "pg/normal_form.h"
 #include "pg/walk.h"
 
@@ -27,7 +27,9 @@ public:
         it_.techniques.add(Technique::outer_join, inner_nests(it_.view_joins) != NIL);
         it_.techniques.add(Technique::padded_source, it_.is_padded());
         it_.techniques.add(Technique::join_back, !bms_is_empty(it_.other_tables()));
-        return same_joins(it_.replaced, it_.view_joins, settled_rows_);
+        Bitmapset *different =
+            first_difference(it_.replaced, it_.view_joins, settled_rows_, it_.range_table);
+        return different == nullptr || fail(Obstacle::JoinsDiffer, different);
     }
 
 private:
@@ -102,17 +104,6 @@ private:
         return place_source(it_.joins, {});
     }
 
-    // The conditions of a nest that hold of a row whatever its outer joins find.
-    Rows settled(const Rows &above, const Nest *nest) const {
-        Nest own{.tables = nest->tables, .conditions = nest->conditions};
-        if (inner_nests(nest) != NIL)
-            own.conditions = filtered(own.conditions, [&](Node *condition) {
-                return bms_is_subset(bms_int_members(tables_in(condition), all_tables(nest)),
-                                     nest->tables);
-            });
-        return above.with(&own, it_.range_table);
-    }
-
     // Undoes normalise() for a left join that the view holds together with a padded table.
     void gather_mapped_nests(Nest *nest) const {
         bool holds_a_full_join = any_of(each<FullJoin>(nest->full_joins), [&](FullJoin *full) {
@@ -143,11 +134,12 @@ private:
         gather_mapped_nests(nest);
         for (Nest *inner : each<Nest>(inner_nests(nest)))
             if (bms_is_subset(it_.mapped, all_tables(inner)))
-                return place_source(
-                    inner, list_member_ptr(nest->padded, inner) ? settled(above, nest) : Rows());
+                return place_source(inner, list_member_ptr(nest->padded, inner)
+                                               ? above.settled_by(nest, it_.range_table)
+                                               : Rows());
         it_.rows = above.with(nest, it_.range_table);
         if (inner_nests(nest) != NIL)
-            settled_rows_ = settled(above, nest);
+            settled_rows_ = above.settled_by(nest, it_.range_table);
 
         it_.home = nest;
         Nest *taken = it_.replaced = make<Nest>(bms_intersect(nest->tables, it_.mapped));
@@ -222,7 +214,7 @@ private:
         List *tests = NIL;
         List *values = NIL;
         for (const Nest *side : full->sides) {
-            Rows present = settled({}, side);
+            Rows present = Rows().settled_by(side, it_.range_table);
             auto column = std::find_if(it_.columns.begin(), it_.columns.end(),
                                        [&](const ViewColumn &candidate) {
                                            return is<Var>(candidate.definition) &&
@@ -240,65 +232,6 @@ private:
         it_.witnesses = lappend(it_.witnesses, any_true(values));
         it_.techniques.add(Technique::narrow_outer_join);
         return true;
-    }
-
-    // A filter cannot make up for another ON condition: a row that loses its partner must come back
-    // padded. So below the top, conditions have to be equivalent for the rows that are wanted.
-    bool equivalent(const Nest *a, const Nest *b, const Rows &context) const {
-        return context.with(a, it_.range_table).imply_all(b->conditions) &&
-               context.with(b, it_.range_table).imply_all(a->conditions);
-    }
-
-    bool same_nest(const Nest *wanted, const Nest *held, const Rows &context) {
-        return same_joins(wanted, held, inner_nests(wanted) ? settled(context, wanted) : context) &&
-               (equivalent(wanted, held, context) || fail(Obstacle::JoinsDiffer, all_tables(held)));
-    }
-
-    bool same_full_join(const FullJoin *wanted_join, const FullJoin *held_join) {
-        FullChain wanted = chain_of(wanted_join);
-        FullChain held = chain_of(held_join);
-        auto same_input = [&](Nest *input) {
-            const Nest *other = partner(wanted.inputs, input);
-            return other != nullptr && same_nest(other, input, {});
-        };
-        auto same_link = [&](FullJoin *link) {
-            const FullJoin *other = partner(wanted.links, link);
-            Nest on_wanted{.conditions = other ? other->conditions : NIL};
-            Nest on_held{.conditions = link->conditions};
-            return other && equivalent(&on_wanted, &on_held,
-                                       settled(settled({}, other->sides[0]), other->sides[1]));
-        };
-        return (all_of(each<Nest>(held.inputs), same_input) &&
-                all_of(each<FullJoin>(held.links), same_link)) ||
-               fail(Obstacle::JoinsDiffer, all_tables(held_join));
-    }
-
-    template <class Part>
-    static Part *partner(const List *parts, const Part *held) {
-        for (Part *part : each<Part>(parts))
-            if (bms_equal(all_tables(part), all_tables(held)))
-                return part;
-        return nullptr;
-    }
-
-    bool same_joins(const Nest *wanted, const Nest *held, const Rows &context) {
-        check_stack_depth();
-        if (!bms_equal(wanted->tables, held->tables) ||
-            !bms_equal(all_tables(wanted), all_tables(held)))
-            return fail(Obstacle::JoinsDiffer, bms_nonempty_difference(held->tables, wanted->tables)
-                                                   ? bms_difference(held->tables, wanted->tables)
-                                                   : all_tables(held));
-        return all_of(each<Nest>(held->padded),
-                      [&](Nest *padded) {
-                          const Nest *other = partner(wanted->padded, padded);
-                          return other ? same_nest(other, padded, context)
-                                       : fail(Obstacle::JoinsDiffer, all_tables(padded));
-                      }) &&
-               all_of(each<FullJoin>(held->full_joins), [&](FullJoin *full) {
-                   const FullJoin *other = partner(wanted->full_joins, full);
-                   return other ? same_full_join(other, full)
-                                : fail(Obstacle::JoinsDiffer, all_tables(full));
-               });
     }
 
     Alignment &it_;

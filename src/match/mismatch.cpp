@@ -1,7 +1,7 @@
 #include "match/mismatch.h"
 
+#include "pg/catalog_row.h"
 #include "pg/expression_text.h"
-#include "pg/memory.h"
 
 namespace mvrewrite {
 namespace {
@@ -75,9 +75,7 @@ Reason describe(const Mismatch &mismatch, Oid view) {
     case Obstacle::Setting:
         return {"other_setting", psprintf("the view was refreshed under another %s", word),
                 psprintf("run REFRESH MATERIALIZED VIEW %s under this connection's %s",
-                         quote_qualified_identifier(get_namespace_name(get_rel_namespace(view)),
-                                                    get_rel_name(view)),
-                         word)};
+                         qualified_name(view), word)};
     case Obstacle::InexactKey:
         return {"inexact_key",
                 psprintf("the view's groups merge equal values of %s that the query can tell apart",

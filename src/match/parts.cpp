@@ -26,10 +26,6 @@ Node *as_part_of(const Node *argument, Node *part) {
     return part ? cast_to(part_type(argument), part) : nullptr;
 }
 
-bool is_null(const Node *expression) {
-    return is<Const>(expression) && as<Const>(expression)->constisnull;
-}
-
 List *with(const List *conditions, Node *another) {
     return list_concat_copy(conditions, conjuncts_of(another));
 }

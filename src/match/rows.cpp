@@ -1,5 +1,6 @@
 #include "match/rows.h"
 
+#include "expr/clauses.h"
 #include "expr/same.h"
 
 namespace mvrewrite {
@@ -15,6 +16,14 @@ Rows Rows::with(const Nest *nest, const List *range_table) const {
     result.facts_ = facts_;
     add_facts(result.facts_, nest, range_table);
     return result;
+}
+
+Rows Rows::settled_by(const Nest *nest, const List *range_table) const {
+    Bitmapset *padded = bms_difference(all_tables(nest), nest->tables);
+    Nest own{.tables = nest->tables, .conditions = filtered(nest->conditions, [&](Node *condition) {
+                                         return !bms_overlap(tables_in(condition), padded);
+                                     })};
+    return with(&own, range_table);
 }
 
 const Equivalences &Rows::classes() const {

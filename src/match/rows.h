@@ -14,6 +14,9 @@ public:
     Rows with(const List *conditions) const;
     Rows with(const Nest *nest, const List *range_table) const;
 
+    // As with(nest), by only those conditions that hold whatever the nest's outer joins find.
+    Rows settled_by(const Nest *nest, const List *range_table) const;
+
     bool imply(const Node *goal) const;
     bool imply_all(const List *goals) const;
     bool never_null(const Node *expression) const { return facts_.never_null(expression); }

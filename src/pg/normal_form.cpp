@@ -1,6 +1,7 @@
 // Into normal form, and the entries and queries that are made in it.
 #include "pg/normal_form.h"
 
+#include "pg/catalog_row.h"
 #include "pg/walk.h"
 
 extern "C" {
@@ -157,26 +158,21 @@ bool to_normal_form(Query *statement) {
 }
 
 RangeTblEntry *relation_rte(Oid relation, Oid check_as_user) {
-    HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(relation));
-    if (!HeapTupleIsValid(tuple))
+    const auto *row = cached_row<FormData_pg_class>(RELOID, relation);
+    if (row == nullptr)
         elog(ERROR, "cache lookup failed for relation %u", relation);
-    auto *form = reinterpret_cast<Form_pg_class>(GETSTRUCT(tuple));
-    RangeTblEntry *rte = new_rte(RTE_RELATION, NameStr(form->relname), NIL);
+    List *names = NIL;
+    for (int column = 0; column < row->relnatts; column++)
+        names = lappend(names, makeString(const_cast<char *>(""))); // stays so if it is dropped
+    for_each_attribute(relation, [&](const FormData_pg_attribute &column) {
+        if (column.attnum <= row->relnatts)
+            strVal(nth(names, column.attnum - 1)) = pstrdup(NameStr(column.attname));
+    });
+    RangeTblEntry *rte = new_rte(RTE_RELATION, NameStr(row->relname), names);
     rte->relid = relation;
-    rte->relkind = form->relkind;
+    rte->relkind = row->relkind;
     rte->inh = true;
     rte->rellockmode = AccessShareLock;
-    int columns = form->relnatts;
-    ReleaseSysCache(tuple);
-
-    for (int column = 1; column <= columns; column++) {
-        tuple = SearchSysCacheAttNum(relation, static_cast<int16>(column)); // null if dropped
-        const char *name =
-            tuple ? NameStr(reinterpret_cast<Form_pg_attribute>(GETSTRUCT(tuple))->attname) : "";
-        rte->eref->colnames = lappend(rte->eref->colnames, makeString(pstrdup(name)));
-        if (tuple != nullptr)
-            ReleaseSysCache(tuple);
-    }
 #if PG_VERSION_NUM >= 160000
     RTEPermissionInfo *permission = makeNode(RTEPermissionInfo);
     permission->relid = relation;
