@@ -277,7 +277,7 @@ SELECT (SELECT sum(n) FROM v), (SELECT count(*) FROM sale), (SELECT min(v::text)
 -- case: a view on a live view
 CREATE MATERIALIZED VIEW w AS SELECT sum(n) AS n FROM v;
 INSERT INTO sale VALUES (901, 1, 10);
--- expect: same
+-- expect: view
 SELECT count(*) FROM sale;
 SELECT mvrewrite.refresh('v');
 REFRESH MATERIALIZED VIEW v;
