@@ -102,6 +102,7 @@ class Joins:
         near, far = on[0].operands()
         roll = self.dice.random()
         if roll < 0.5 or near.text.startswith("s"):
+            where += (self.scalars.predicate(pool),) if self.dice.chance(0.3) else ()
             return test(self.dice.pick(("(EXISTS ({}))", "(NOT EXISTS ({}))")), Select(scan, (), on + where))
         if roll < 0.85:
             return test(self.dice.pick(("({} IN ({}))", "({} IN ({}))", "({} NOT IN ({}))", "({} > ANY ({}))")),
@@ -112,6 +113,8 @@ class Joins:
     def changed(self, query: Select) -> Select:
         """The query with one change to its joins, which may or may not keep its meaning."""
         node = self.dice.pick(nodes(query.source))
+        if query.where and self.dice.chance(0.15):
+            return self.filter_in_sublink(query)
         if isinstance(node, Scan):
             if node.query and not node.name and self.dice.chance(0.7):
                 return self.with_node(query, node, replace(node, query=self.nearly(node.query)))
@@ -189,6 +192,15 @@ class Joins:
         inward = tuple(condition for condition in query.where if condition.aliases() == {scan.alias})
         rest = tuple(condition for condition in query.where if condition not in inward)
         return self.with_node(query, scan, replace(scan, where=inward), rest + scan.where)
+
+    def filter_in_sublink(self, query: Select) -> Select:
+        """A new condition inside the last one, if that is a sublink."""
+        last = query.where[-1]
+        if not last.args or not isinstance(inner := last.args[-1], Select):
+            return query
+        pool = columns(self.dice.pick((query.source, query.source, inner.source)))
+        inner = replace(inner, where=inner.where + (self.scalars.predicate(pool),))
+        return replace(query, where=query.where[:-1] + (replace(last, args=(*last.args[:-1], inner)),))
 
     def without_table(self, query: Select, scan: Scan) -> Select:
         def kept(exprs: Exprs) -> Exprs:

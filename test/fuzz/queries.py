@@ -35,6 +35,8 @@ class Queries:
         if self.dice.chance(0.5 if self.view.limit or " OVER " in self.view.outputs[-1].text else 0.1):
             query = self.own_query()
             return self.wrapped(query, []) if self.dice.chance(0.5) else query
+        if self.dice.chance(0.04) and self.stored and self.exposed:
+            return self.above_union()
         query, pool = self.block()
         return self.wrapped(query, pool) if self.dice.chance(0.2) else query
 
@@ -52,10 +54,21 @@ class Queries:
         if roll < 0.6:
             return replace(view, outputs=tuple(output if output in view.keys or "grouping(" in output.text
                                                else self.scalars.confused(output, []) for output in view.outputs))
-        if roll < 0.72 and self.exposed:
-            return replace(view, where=view.where + (self.scalars.predicate(self.exposed),),
+        if roll < 0.85 and self.exposed:
+            windowed = [arg for arg in view.outputs[-1].operands() if arg in self.exposed]
+            return replace(view, where=view.where + (self.scalars.predicate(windowed or self.exposed),),
                            outputs=dice.some(view.outputs, 1, 3) + view.outputs[-1:])
-        return view.mapped(self.scalars.respelled) if roll < 0.8 and not view.keys else view
+        return view.mapped(self.scalars.respelled) if roll < 0.92 and not view.keys else view
+
+    def above_union(self) -> Select:
+        """Aggregates of a UNION ALL, one of whose arms has the rows that the view has aggregated."""
+        total = self.dice.pick(self.stored)
+        keys = self.dice.some(self.exposed, 1, 2)
+        rows = Select(self.view.source, keys + tuple(total.operands()), self.view.where)
+        scan = Scan(self.joins.alias(), query=replace(self.views.set_operation(rows), operator="UNION ALL"))
+        pool = columns(scan)
+        stored = [replace(total, args=tuple(pool[len(keys):])), COUNT_ALL]
+        return Queries(self.views, rows).summary(Select(scan), pool[:len(keys)], stored)
 
     def block(self) -> tuple[Select, list[Expr]]:
         """A query block, and the row-level expressions that the view should let it use."""

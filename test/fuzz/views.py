@@ -26,7 +26,8 @@ class Views:
             kinds = ["INNER", "INNER", "LEFT"] if dice.chance(0.9) else KINDS
             return self.over(self.joins.source("sale", dice.pick((1, 1, 1, 2, 2, 3)), kinds))
         first = dice.pick(("sale", "sale", "sale", "sale", "shop", "shop", "note", "item"))
-        source = self.joins.source(first, dice.pick((1, 1, 1, 2, 2, 2, 2, 3, 3, 4)), KINDS)
+        source = self.joins.source(first, dice.pick((1, 1, 1, 2, 2, 2, 3, 3, 3, 4)),
+                                   KINDS if dice.chance(0.8) else ["FULL", "FULL", "LEFT"])
         if dice.chance(0.16):
             below = self.over(source)
             source = Scan(self.joins.alias(), query=self.set_operation(below) if dice.chance(0.35) else below)
@@ -42,14 +43,14 @@ class Views:
         dice, pool = self.dice, columns(source)
         where = tuple(self.scalars.predicate(pool) for _ in range(dice.pick((0, 0, 0, 1, 1, 2))))
         exotic = 1.0 if self.profile == "general" else 0.3
-        if dice.chance(0.1 * exotic):
+        if dice.chance(0.14 * exotic):
             where += (self.joins.sublink(pool, source),)
         times = [column for column in pool if column.type in TYPE_NAMES]
         if self.profile == "time" and times and dice.chance(0.15):
             where += self.scalars.clock.range(dice.pick(times))
         view = Select(source, where=where)
         view = self.projection(view, pool) if dice.chance(0.15 + 0.25 * exotic) else self.summary(view, pool, exotic)
-        if dice.chance(0.04 * exotic):
+        if dice.chance(0.08 * exotic):
             view = replace(view, outputs=view.outputs + (self.aggregates.window(view.outputs),))
         if dice.chance(0.04 * exotic):
             hidden = dice.pick((0, 1)) if len(view.outputs) > 1 else 0
