@@ -11,10 +11,10 @@ from typing import Any
 import psycopg2
 import psycopg2.extensions
 
-from harness import Cluster
+from harness import Cluster, major_version
 
 from .steps import Check, Statement, Step
-from .tree import Select, leaves_scale_open
+from .tree import Select, leaves_scale_open, sorts_grouping_sets
 
 LIBPQ = ctypes.CDLL("libpq.so.5")  # psycopg2 does not expose a column's typmod
 FLOATS, NUMERIC = (700, 701), 1700  # type OIDs
@@ -180,5 +180,7 @@ class Session:
         elif got.columns != wanted.columns:
             return "other columns", f"{got.columns} instead of {wanted.columns}"
         elif not same_rows(check, got, wanted):
-            return "other rows", difference(got, wanted)
+            if major_version() >= 18 or not sorts_grouping_sets(check.query):
+                return "other rows", difference(got, wanted)
+            self.tally["server's own"] += 1
         return "", ""

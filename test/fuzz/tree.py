@@ -198,3 +198,9 @@ def leaves_scale_open(query: Query) -> bool:
         return [node] if isinstance(node, Expr) and node.template.startswith(("min(", "max(")) else ()
 
     return any(expr.type == "loose" for node in walk(query) for expr in picked(node))
+
+
+def sorts_grouping_sets(query: Query) -> bool:
+    """Before 18 the server trusts WHERE a = 1 above GROUP BY CUBE (a), and so sorts and deduplicates wrongly."""
+    return any(isinstance(node, Select) and node.sets and " = " in str(node)
+               and (node.distinct or node.order or " OVER " in listed(node.outputs)) for node in walk(query))

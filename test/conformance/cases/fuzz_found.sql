@@ -25,3 +25,10 @@ CREATE MATERIALIZED VIEW v AS SELECT date_trunc('month', d) FROM sale;
 SET TimeZone = 'UTC';
 -- expect: same
 SELECT date_trunc('month', d) FROM sale WHERE d >= date '2024-11-02';
+
+-- case: a CASE reduced to one arm keeps its typmod
+CREATE TABLE item (n numeric(7,2));
+INSERT INTO item VALUES (2.50);
+SET mvrewrite.simplify_all = on;
+-- expect: same
+SELECT CASE WHEN c IS NOT NULL THEN n ELSE 0.00 END FROM (SELECT count(*) FROM item) s(c), item;
