@@ -66,7 +66,8 @@ TupleTableSlot *next_row(ScanState *scan) {
     TupleTableSlot *slot = ExecClearTuple(scan->ss_ScanTupleSlot);
     if (cursor.position == cursor.rows->size())
         return slot;
-    auto [values, weight] = (*cursor.rows)[cursor.position];
+    Bytes values = (*cursor.rows)[cursor.position].values;
+    int weight = (*cursor.rows)[cursor.position].weight;
     bool padding = cursor.returned >= std::abs(weight);
     if (++cursor.returned == std::abs(weight) * cursor.copies) {
         cursor.position++;

@@ -49,8 +49,8 @@ private:
 
     Node *aggregate_value(const Aggref *call);
     Node *column_value(int column);
-    Node *average(const Aggref *call);
-    Node *subtract_sum(const Aggref *call, const Totals &sums);
+    Node *average(const Aggref *mean);
+    Node *subtract_sum(const Aggref *sum, const Totals &sums);
     Node *subtract_extreme(const Aggref *call, const Totals &extremes);
     void doubt_if(List *conditions);
     void doubt_after_any(Node *removal);

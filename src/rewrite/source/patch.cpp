@@ -10,7 +10,7 @@ namespace {
 // A subquery with the partitioned table's column numbers.
 RangeTblEntry *leaves_entry(const PatchRequest &request, const List *leaves) {
     Oid table = request.repair.partitioned;
-    int width = list_length(relation_rte(table)->eref->colnames);
+    auto width = static_cast<AttrNumber>(list_length(relation_rte(table)->eref->colnames));
     List *arms = NIL;
     for (Oid leaf : each_oid(leaves)) {
         Select arm;
