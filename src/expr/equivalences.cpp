@@ -32,7 +32,8 @@ const List *Equivalences::class_of(const Node *expression) const {
     for (const List *candidates : each<List>(classes_))
         for (Node *member : each(candidates))
             if (nodeTag(member) == nodeTag(expression) &&
-                (is<Const>(member) ? equal(member, expression) : same(member, expression)))
+                (is<Const>(member) || is<Var>(member) ? equal(member, expression)
+                                                      : same(member, expression)))
                 return candidates;
     return NIL;
 }

@@ -70,6 +70,8 @@ public:
             return true;
         if (--steps_ < 0)
             return false;
+        if (is_about_other_columns(known, goal))
+            return false;
         if (is_andclause(goal))
             return all_of(each(as<BoolExpr>(goal)->args),
                           [&](Node *part) { return prove(known, part); });
@@ -85,6 +87,14 @@ private:
 
     bool is_among(const Node *expression, const List *group) const {
         return any_of(each(group), [&](Node *member) { return alike(member, expression); });
+    }
+
+    static bool is_about_other_columns(const List *known, const Node *goal) {
+        auto test = as_comparison(goal);
+        auto *column = test && is<Const>(test->right) ? as<Var>(test->left) : nullptr;
+        return column != nullptr && column->varlevelsup == 0 && !any_var(known, [&](Var *var) {
+                   return var->varno == column->varno && var->varattno == column->varattno;
+               });
     }
 
     // Everything that a chain of equalities in one ordering ties to the expression, identical or
@@ -134,14 +144,14 @@ private:
         std::optional<Subject> subject = subject_of(goal);
         if (!subject)
             return false;
-        List *group = equal_to(known, subject->expression, subject->family, subject->collation);
-        auto is_subject = [&](const Node *expression) { return is_among(expression, group); };
         // The goal must be exact for the subject itself; its equals may have other types.
         ValueSet allowed = ValueSet::passing(goal, *subject, [&](const Node *expression) {
             return alike(expression, subject->expression);
         });
         if (!allowed.is_exact())
             return false;
+        List *group = equal_to(known, subject->expression, subject->family, subject->collation);
+        auto is_subject = [&](const Node *expression) { return is_among(expression, group); };
         ValueSet possible = ValueSet::passing(all_true(list_copy(known)), *subject, is_subject);
         if (possible.is_within(allowed))
             return true;

@@ -140,13 +140,21 @@ bool ViewColumns::is_null_when_padded(const Node *expression) const {
 }
 
 Node *ViewColumns::stored(Node *expression, const Scope &scope, bool any_equal) const {
-    // The column itself is preferred to one that it is equal to, which would be as right.
-    for (const Equivalences *classes : {static_cast<const Equivalences *>(nullptr), scope.classes})
+    auto find = [&](const Equivalences *classes) -> Node * {
         for (const Key &key : keys_)
             if ((key.exact || any_equal) && same(expression, key.definition, classes) &&
                 (!scope.padded || is_null_when_padded(expression)) && use(key.definition))
                 return labelled_like(expression, key.value);
-    return nullptr;
+        return nullptr;
+    };
+    // The column itself is preferred to one that it is equal to, which would be as right.
+    if (Node *itself = find(nullptr))
+        return itself;
+    bool may_be_equal =
+        scope.classes->class_of(expression) != NIL || any_of(keys_, [&](const Key &key) {
+            return !is<Var>(key.definition) && nodeTag(key.definition) == nodeTag(expression);
+        });
+    return may_be_equal ? find(scope.classes) : nullptr;
 }
 
 Node *ViewColumns::stored_total(const Node *expression, const Scope &scope) const {
