@@ -67,9 +67,9 @@ void RefreshRecord::find_trees() {
 }
 
 std::span<const Leaf> RefreshRecord::entries_for(Oid leaf) const {
-    auto found = std::ranges::equal_range(std::span(leaves.data(), leaves.size()), leaf, {},
-                                          &Leaf::relation);
-    return {found.begin(), found.end()};
+    const Leaf *end = leaves.data() + leaves.size();
+    const Leaf *from = std::ranges::lower_bound(leaves.data(), end, leaf, {}, &Leaf::relation);
+    return {from, std::ranges::upper_bound(from, end, leaf, {}, &Leaf::relation)};
 }
 
 bool RefreshRecord::absorbed(FullTransactionId writer, CommandId cid) const {
