@@ -34,8 +34,9 @@ struct Statement {
 struct Writes {
     Vector<Note> notes;
     Vector<Statement> open;
-    FlatSet<std::pair<Oid, Oid>>
-        captured; // targets, with trees, whose rows go to the log in batches
+    // The targets, with their trees, whose rows go to the log in batches.
+    FlatSet<std::pair<Oid, Oid>> captured;
+    CommandId last_capture = FirstCommandId;
     bool committing = false;
 };
 Writes *writes = nullptr;
@@ -53,10 +54,10 @@ void add_note(const OwnWrite &write, SubTransactionId subtransaction) {
 }
 
 void note_unless_captured(Oid tree, Oid target, Oid leaf, ColumnMask columns) {
-    if (is_captured(leaf))
-        writes->captured.insert({target, tree});
-    else
-        note_write(tree, leaf, columns);
+    if (!is_captured(leaf))
+        return note_write(tree, leaf, columns);
+    writes->captured.insert({target, tree});
+    writes->last_capture = GetCurrentCommandId(true);
 }
 
 void end_by_locks(const Statement &statement) {
@@ -180,6 +181,11 @@ bool is_being_written(Oid tree) {
            any_of(writes->captured, [&](const auto &target) {
                return target.second == tree && AfterTriggerPendingOnRel(target.first);
            });
+}
+
+bool may_miss_own_batch(Oid tree, Snapshot snapshot) {
+    return snapshot->curcid <= writes->last_capture &&
+           any_of(writes->captured, [&](const auto &target) { return target.second == tree; });
 }
 
 void begin_statement(Relation target, bool is_truncate) {

@@ -24,6 +24,10 @@ bool any_own_write(FunctionRef<bool(const OwnWrite &)> test);
 // Is a statement in the middle of writing to the tree, or are its rows yet to be captured?
 bool is_being_written(Oid tree);
 
+// A cursor that a trigger opened in mid-statement sees rows, but never the batch that followed
+// them.
+bool may_miss_own_batch(Oid tree, Snapshot snapshot);
+
 // From the triggers.
 void begin_statement(Relation target, bool is_truncate);
 void note_replicated_row(Relation leaf);

@@ -85,8 +85,10 @@ const RefreshRecord *without_stored_values(const RefreshRecord &refresh) {
     return copy;
 }
 
-bool is_open(const RefreshRecord &refresh) {
-    return any_of(refresh.trees, is_being_written);
+bool is_open(const RefreshRecord &refresh, Snapshot snapshot) {
+    return any_of(refresh.trees, [&](Oid tree) {
+        return is_being_written(tree) || may_miss_own_batch(tree, snapshot);
+    });
 }
 
 Verdict judge(const RefreshRecord &refresh, const Standing &standing, Snapshot snapshot,
@@ -97,7 +99,7 @@ Verdict judge(const RefreshRecord &refresh, const Standing &standing, Snapshot s
     if (standing.obstacle)
         return not_ready(standing.obstacle, false);
     Verdict verdict = find_staleness(refresh, standing, snapshot);
-    if (is_open(refresh)) {
+    if (is_open(refresh, snapshot)) {
         verdict =
             not_ready({"write_in_progress", "a statement is writing to a table of the view"}, true);
     } else if (!verdict.reason) {

@@ -308,3 +308,25 @@ SELECT id, (SELECT sum(qty) FROM sale WHERE shop = shop.id) FROM shop;
 SELECT shop, rank() OVER (ORDER BY sum(qty)), sum(qty) / (SELECT sum(qty) FROM sale)::numeric FROM sale GROUP BY 1;
 -- expect: view without sale
 SELECT DISTINCT shop FROM sale;
+
+-- case: a snapshot from the middle of a write sees rows but not their batch
+CREATE TABLE ledger (amount int NOT NULL);
+INSERT INTO ledger VALUES (1);
+CREATE MATERIALIZED VIEW ledger_total AS SELECT count(*) AS n FROM ledger;
+SELECT mvrewrite.enable('ledger_total', live => true);
+CREATE FUNCTION entries() RETURNS bigint STABLE LANGUAGE plpgsql AS $$
+BEGIN RETURN (SELECT count(*) FROM ledger); END $$;
+CREATE FUNCTION open_midway() RETURNS trigger LANGUAGE plpgsql AS $$
+DECLARE later refcursor := 'midway';
+BEGIN
+  IF NEW.amount = 4 THEN OPEN later FOR SELECT entries() FROM generate_series(1, 1); END IF;
+  RETURN NEW;
+END $$;
+CREATE TRIGGER open_midway BEFORE INSERT ON ledger FOR EACH ROW EXECUTE FUNCTION open_midway();
+BEGIN;
+INSERT INTO ledger VALUES (2), (3), (4);
+-- expect: same
+FETCH ALL FROM midway;
+-- expect: view
+SELECT count(*) FROM ledger;
+COMMIT;
