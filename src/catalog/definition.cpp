@@ -23,7 +23,10 @@ const Definition *load(Oid view, MemoryContext home, List *&relations) {
     relations = list_make1_oid(view);
     Query *query = view_query(view, &relations);
     const auto *row = cached_row<FormData_pg_class>(RELOID, view);
-    if (query == nullptr || row == nullptr)
+    List *columns = stored_columns(view);
+    // Without a lock, the view may be dropped between any two reads of the catalogs.
+    if (query == nullptr || row == nullptr ||
+        list_length(columns) != count_nonjunk_tlist_entries(query->targetList))
         return nullptr;
     for_each_level(query, [&](Query *level) {
         for (auto *rte : each<RangeTblEntry>(level->rtable))
@@ -38,7 +41,7 @@ const Definition *load(Oid view, MemoryContext home, List *&relations) {
     analyse_definition(query);
     return in_context(home, [&] {
         query = deep_copy(query);
-        return make<Definition>(view, row->relowner, query, view_block(query), stored_columns(view),
+        return make<Definition>(view, row->relowner, query, view_block(query), deep_copy(columns),
                                 list_copy(relations), settings);
     });
 }

@@ -36,9 +36,9 @@ private:
     bool fail(Obstacle obstacle, const Bitmapset *tables) {
         blamed_ = bms_intersect(tables, it_.mapped);
         const auto *rte = nth<RangeTblEntry>(it_.range_table, bms_prev_member(tables, -1) - 1);
+        const char *name = rte->rtekind == RTE_RELATION ? get_rel_name(rte->relid) : nullptr;
         mismatch_ = {obstacle, NIL,
-                     quote_identifier(rte->rtekind == RTE_RELATION ? get_rel_name(rte->relid)
-                                                                   : rte->eref->aliasname)};
+                     quote_identifier(name != nullptr ? name : rte->eref->aliasname)};
         return false;
     }
 
