@@ -27,12 +27,13 @@ def limits(bench: Bench) -> None:
         CREATE MATERIALIZED VIEW clique AS {self_join(range(12), 'id', 't0.id')};
         CREATE MATERIALIZED VIEW words AS SELECT word, count(*) FROM t WHERE word > '' GROUP BY word;
         ANALYZE""")
-    for name, sql, goal in (("a 12-way self-join in another order", self_join(range(11, -1, -1), "parent", "t0.id"), 50),
-                            ("a 12-way self-join that no pairing serves", self_join(range(12), "id", "t3.word"), 50),
-                            ("an IN list of 1,000 items", in_list(1000), None),
-                            ("an IN list of 10,000 items", in_list(10000), 50),
-                            ("20 levels of nesting", nested(20), None),
-                            ("200 levels of nesting", nested(200), 50)):
+    statements = [("a 12-way self-join in another order", self_join(range(11, -1, -1), "parent", "t0.id"), 50),
+                  ("a 12-way self-join that no pairing serves", self_join(range(12), "id", "t3.word"), 50),
+                  ("an IN list of 1,000 items", in_list(1000), None),
+                  ("an IN list of 10,000 items", in_list(10000), 50),
+                  ("20 levels of nesting", nested(20), None),
+                  ("200 levels of nesting", nested(200), 50)]
+    for name, sql, goal in statements:
         explain = Statement(f"EXPLAIN {sql}")
         rounds = bench.race(Contender(bench.ours, explain), Contender(bench.stock, explain), connections=1)
         bench.report(f"{name}: ms added", rounds.difference(0, 1) / 1000, Goal(goal) if goal else None)
