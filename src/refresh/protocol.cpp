@@ -8,6 +8,7 @@
 #include "readiness/family.h"
 #include "readiness/gate.h"
 #include "readiness/live/capture.h"
+#include "readiness/own_writes.h"
 #include "readiness/prune.h"
 #include "refresh/heap_diff.h"
 #include "refresh/leaves.h"
@@ -86,8 +87,10 @@ void start_capture(RefreshRecord &record, const ViewInputs &inputs, bool needs_m
 }
 
 // Batches after an old snapshot may have been pruned in part, and the fill has seen what an event
-// trigger wrote just before it.
+// trigger wrote just before it, and what a statement of ours has yet to log.
 bool has_doubtful_batch(const RefreshRecord &record) {
+    if (any_of(record.trees, is_being_written))
+        return true;
     return any_pending(record, [&](const LogEntry &entry) {
         return entry.is_batch() &&
                (IsolationUsesXactSnapshot() || entry.xid.value == record.xid.value);

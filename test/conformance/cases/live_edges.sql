@@ -330,3 +330,22 @@ FETCH ALL FROM midway;
 -- expect: view
 SELECT count(*) FROM ledger;
 COMMIT;
+
+-- case: a refresh inside a trigger sees rows that are not logged yet
+CREATE FUNCTION renew() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN REFRESH MATERIALIZED VIEW v; RETURN NEW; END $$;
+CREATE TRIGGER a AFTER INSERT ON sale FOR EACH STATEMENT EXECUTE FUNCTION renew();
+INSERT INTO sale VALUES (901, 1, 10), (902, 1, 100);
+-- expect: same
+SELECT shop, count(*), sum(qty) FROM sale GROUP BY 1;
+CREATE TRIGGER b BEFORE UPDATE ON sale FOR EACH ROW EXECUTE FUNCTION renew();
+UPDATE sale SET qty = 0 WHERE id > 900;
+-- expect: same
+SELECT shop, count(*), sum(qty) FROM sale GROUP BY 1;
+CREATE TRIGGER c AFTER DELETE ON shop FOR EACH STATEMENT EXECUTE FUNCTION renew();
+DELETE FROM shop WHERE id = 2;
+-- expect: same
+SELECT shop, count(*), sum(qty) FROM sale GROUP BY 1;
+REFRESH MATERIALIZED VIEW v;
+DELETE FROM sale WHERE id = 1;
+-- expect: view without sale
+SELECT shop, count(*), sum(qty) FROM sale GROUP BY 1;
