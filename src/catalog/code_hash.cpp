@@ -8,6 +8,7 @@ extern "C" {
 #include "catalog/pg_aggregate.h"
 #include "catalog/pg_enum.h"
 #include "catalog/pg_language.h"
+#include "catalog/pg_operator.h"
 #include "catalog/pg_proc.h"
 #include "catalog/pg_ts_config_map.h"
 #include "catalog/pg_ts_dict.h"
@@ -22,6 +23,10 @@ namespace {
 
 bool is_name_part(char byte) {
     return isalnum(static_cast<unsigned char>(byte)) || byte == '_' || IS_HIGHBIT_SET(byte);
+}
+
+bool has_source_text(const FormData_pg_proc &function) {
+    return function.prolang != INTERNALlanguageId && function.prolang != ClanguageId;
 }
 
 // The sum of a hash for each object, so the order in which they are met does not matter.
@@ -39,6 +44,8 @@ private:
     void add_function(Oid function);
     void add_functions_named(const char *name);
     void add_callees(const char *source);
+    void add_operators(const char *source);
+    void add_row_shapes(Oid type);
     void add_type(Oid type);
     void add_search_configuration(Oid configuration);
 
@@ -94,8 +101,11 @@ void Hasher::add_function(Oid function) {
     for (AttrNumber column : {Anum_pg_proc_prosqlbody, Anum_pg_proc_proargdefaults})
         if (const char *tree = function_text(function, column))
             add_tree(stringToNode(tree));
-    if (row->prolang != INTERNALlanguageId && row->prolang != ClanguageId)
-        add_callees(function_text(function, Anum_pg_proc_prosrc));
+    if (has_source_text(*row)) {
+        const char *source = function_text(function, Anum_pg_proc_prosrc);
+        add_callees(source);
+        add_operators(source);
+    }
 }
 
 void Hasher::add_functions_named(const char *name) {
@@ -123,6 +133,40 @@ void Hasher::add_callees(const char *source) {
         truncate_identifier(name, static_cast<int>(strlen(name)), false);
         add_functions_named(name);
     }
+}
+
+// Likewise any run of operator characters. Operators written in C are left out, or each new
+// extension with an "=" would count as a change.
+void Hasher::add_operators(const char *source) {
+    constexpr const char *symbols = "+-*/<>=~!@#%^&|`?";
+    for (const char *at = source; at != nullptr && (at = strpbrk(at, symbols)) != nullptr;) {
+        size_t length = strspn(at, symbols);
+        char *name = pnstrdup(at, Min(length, size_t{NAMEDATALEN - 1}));
+        at += length;
+        CatCList *overloads = SearchSysCacheList1(OPERNAMENSP, CStringGetDatum(name));
+        for (int i = 0; i < overloads->n_members; i++) {
+            Oid function = form_of<FormData_pg_operator>(&overloads->members[i]->tuple).oprcode;
+            const auto *row = function >= FirstNormalObjectId
+                                  ? cached_row<FormData_pg_proc>(PROCOID, function)
+                                  : nullptr;
+            if (row != nullptr && has_source_text(*row))
+                add_function(function);
+        }
+        ReleaseSysCacheList(overloads);
+    }
+}
+
+// Adding or dropping an attribute changes how stored rows compare, and whether they are null.
+void Hasher::add_row_shapes(Oid type) {
+    if (type < FirstNormalObjectId || !is_new(AttributeRelationId, type))
+        return;
+    if (Oid relation = get_typ_typrelid(type); OidIsValid(relation)) {
+        watch_.add(relation);
+        for_each_attribute(relation, [&](const FormData_pg_attribute &column) {
+            add(type, hash_text(psprintf("%d %u", column.attnum, column.atttypid)));
+        });
+    }
+    for_each_inner_type(type, [&](Oid inner) { add_row_shapes(inner); });
 }
 
 void Hasher::add_type(Oid type) {
@@ -166,6 +210,7 @@ void Hasher::add_tree(const void *tree) {
             prints_unknown_row |= type == RECORDOID || type == RECORDARRAYOID;
             add_type(type);
         });
+        add_row_shapes(source_type(node));
         if (auto *var = as<Var>(node); var != nullptr && var->varattno == InvalidAttrNumber)
             add_type(var->vartype);
         if (auto *constant = as<Const>(node);

@@ -73,3 +73,32 @@ SELECT count(*) FROM note;
 REFRESH MATERIALIZED VIEW counted;
 -- expect: base
 SELECT count(*) FROM note;
+
+-- case: a function's body uses an operator whose function is replaced
+CREATE FUNCTION combine(int, int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS $$ BEGIN RETURN $1 + $2; END $$;
+CREATE OPERATOR ### (FUNCTION = combine, LEFTARG = int, RIGHTARG = int);
+CREATE FUNCTION moved(int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS $$ BEGIN RETURN $1 ### 1; END $$;
+CREATE MATERIALIZED VIEW by_moved AS SELECT moved(amount), count(*) FROM sale GROUP BY 1;
+-- expect: view
+SELECT moved(amount), count(*) FROM sale GROUP BY 1;
+CREATE OR REPLACE FUNCTION combine(int, int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS $$ BEGIN RETURN $1 - $2; END $$;
+-- expect: base
+-- wrong: TABLE by_moved
+SELECT moved(amount), count(*) FROM sale GROUP BY 1;
+
+-- case: a composite type loses or gains an attribute
+CREATE TYPE pair AS (a int, b int);
+CREATE TABLE pairs (p pair);
+INSERT INTO pairs VALUES ((1, 2)), ((1, 3));
+CREATE MATERIALIZED VIEW by_pair AS SELECT p, count(*) FROM pairs WHERE p IS NOT NULL GROUP BY 1;
+ALTER TYPE pair DROP ATTRIBUTE b;
+-- expect: base
+-- wrong: TABLE by_pair
+SELECT p, count(*) FROM pairs WHERE p IS NOT NULL GROUP BY 1;
+REFRESH MATERIALIZED VIEW by_pair;
+-- expect: view
+SELECT p, count(*) FROM pairs WHERE p IS NOT NULL GROUP BY 1;
+ALTER TYPE pair ADD ATTRIBUTE c int;
+-- expect: base
+-- wrong: TABLE by_pair
+SELECT p, count(*) FROM pairs WHERE p IS NOT NULL GROUP BY 1;
