@@ -6,6 +6,7 @@
 #include "pg/list.h"
 #include "readiness/family.h"
 #include "readiness/live/capture.h"
+#include "readiness/own_writes.h"
 #include "readiness/triggers.h"
 
 extern "C" {
@@ -157,9 +158,12 @@ bool is_captured(Oid table) {
 void update_capture(Oid table) {
     // Decide first: each change to a member makes the family be read again.
     Vector<std::pair<Oid, std::span<const TriggerKind>>> changes;
-    for (const auto &[relation, member] : family_of(table).members)
-        if (auto wanted = wanted_triggers(relation); !has_triggers(relation, wanted))
+    for (const auto &[relation, member] : family_of(table).members) {
+        auto wanted = wanted_triggers(relation);
+        // A statement under way would not fire new triggers, yet leave no mark because of them.
+        if (!has_triggers(relation, wanted) && (wanted.empty() || !is_being_written(member.tree)))
             changes.emplace_back(relation, wanted);
+    }
     for (auto [relation, wanted] : changes) {
         drop_internal_triggers(relation, extension_function("capture"));
         for (const TriggerKind &kind : wanted)

@@ -349,3 +349,18 @@ REFRESH MATERIALIZED VIEW v;
 DELETE FROM sale WHERE id = 1;
 -- expect: view without sale
 SELECT shop, count(*), sum(qty) FROM sale GROUP BY 1;
+
+-- case: a view becomes live in the middle of a write
+CREATE MATERIALIZED VIEW shops AS SELECT count(*) FROM shop;
+CREATE MATERIALIZED VIEW rates AS SELECT sum(rate) FROM shop;
+CREATE FUNCTION go_live() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM mvrewrite.enable('rates', live => true); RETURN NEW; END $$;
+CREATE TRIGGER a AFTER INSERT ON shop FOR EACH ROW EXECUTE FUNCTION go_live() /* only where mvrewrite.enable exists */;
+INSERT INTO shop VALUES (7, 's', 7);
+-- expect: same
+SELECT count(*) FROM shop;
+-- expect: same
+SELECT sum(rate) FROM shop;
+SELECT mvrewrite.refresh('rates');
+UPDATE shop SET rate = 0 WHERE id = 1;
+-- expect: view without shop
+SELECT sum(rate) FROM shop;
