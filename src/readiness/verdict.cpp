@@ -8,6 +8,7 @@
 
 extern "C" {
 #include "access/parallel.h"
+#include "access/twophase.h"
 #include "access/xact.h"
 #include "commands/trigger.h"
 #include "utils/snapmgr.h"
@@ -120,7 +121,14 @@ Verdict judge(const RefreshRecord &refresh, const Standing &standing, Snapshot s
 // Of two snapshots with one xmax, the later lists no transaction that the earlier does not. So if
 // they list equally many, they see the same.
 int running_count(Snapshot snapshot) {
-    return snapshot->takenDuringRecovery ? snapshot->subxcnt : static_cast<int>(snapshot->xcnt);
+    if (snapshot->takenDuringRecovery)
+        return snapshot->subxcnt;
+    if (max_prepared_xacts == 0)
+        return static_cast<int>(snapshot->xcnt);
+    // A transaction is listed twice while it is being prepared.
+    SmallVector<TransactionId, 64> running(snapshot->xip, snapshot->xip + snapshot->xcnt);
+    std::sort(running.begin(), running.end());
+    return static_cast<int>(std::unique(running.begin(), running.end()) - running.begin());
 }
 
 } // namespace
