@@ -127,6 +127,16 @@ bool drops_extension(const Node *statement) {
                   [](Node *name) { return strcmp(strVal(name), extension_name) == 0; });
 }
 
+// Our objects are found by the schema's name, so writes would go unrecorded under another.
+void refuse_schema_rename(const Node *statement) {
+    if (!IsA(statement, RenameStmt))
+        return;
+    const auto *rename = reinterpret_cast<const RenameStmt *>(statement);
+    if (rename->renameType == OBJECT_SCHEMA && strcmp(rename->subname, extension_name) == 0)
+        ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+                errmsg("the schema of extension \"%s\" cannot be renamed", extension_name));
+}
+
 bool has_other_internal_trigger(Oid table) {
     return any_of(family_of(table).members, [](const auto &member) {
         bool found = false;
@@ -143,6 +153,7 @@ bool has_other_internal_trigger(Oid table) {
 
 // DROP EXTENSION would lock each tracked table while holding the log, for which their users wait.
 void before_ddl(const Node *statement) {
+    refuse_schema_rename(statement);
     if (!drops_extension(statement) || !superuser())
         return;
     FlatSet<std::pair<Oid, Oid>> triggers;
