@@ -3,6 +3,11 @@
 #include "expr/clauses.h"
 #include "pg/normal_form.h"
 
+extern "C" {
+#include "optimizer/tlist.h"
+#include "utils/typcache.h"
+}
+
 namespace mvrewrite {
 namespace {
 
@@ -18,6 +23,16 @@ bool has_empty_nest(Nest *joins) {
     for_each_nest(joins,
                   [&](Nest *nest) { empty |= bms_is_empty(nest->tables) && !nest->full_joins; });
     return empty;
+}
+
+// A set-returning key multiplies the rows before they are grouped, and ORDER BY ... USING lends its
+// own equality to GROUP BY.
+bool has_unusual_key(const Query *level) {
+    return any_of(each<SortGroupClause>(level->groupClause), [&](SortGroupClause *clause) {
+        Node *key = get_sortgroupclause_expr(clause, level->targetList);
+        return (level->hasTargetSRFs && expression_returns_set(key)) ||
+               clause->eqop != lookup_type_cache(exprType(key), TYPECACHE_EQ_OPR)->eq_opr;
+    });
 }
 
 Block block_of(const Query *level, const char *obstacle) {
@@ -38,6 +53,8 @@ Block block_of(const Query *level, const char *obstacle) {
         block.obstacle = "too many conditions";
     else if (has_padded_lateral_reference(level, joins))
         block.obstacle = "a lateral reference into an outer join";
+    else if (has_unusual_key(level))
+        block.obstacle = "a grouping key that returns a set or has its own equality";
     else
         block = {level, joins, nullptr, all_tables(joins), block.grouped, group_keys(level)};
     return block;

@@ -39,7 +39,7 @@ bool is_small(const Query *query) {
     });
 }
 
-bool should_inline(const CommonTableExpr *cte, const Query *owner, std::size_t readers) {
+bool should_inline(const CommonTableExpr *cte, const Query *statement, std::size_t readers) {
     auto *body = as<Query>(cte->ctequery);
     if (cte->cterecursive || contain_volatile_functions(cte->ctequery) ||
         any_node(body, [](Node *node) {
@@ -58,7 +58,7 @@ bool should_inline(const CommonTableExpr *cte, const Query *owner, std::size_t r
                          return level && (!only_joins_and_filters(level) || level->limitCount ||
                                           level->limitOffset);
                      }) &&
-           is_small(body) && can_remove_fence(body, owner);
+           is_small(body) && can_remove_fence(body, statement);
 }
 
 void replace(const Reference &reference, const Query *body) {
@@ -95,9 +95,9 @@ bool drop_ctes(Query *owner,
 } // namespace
 
 bool inline_ctes(Draft &draft) {
-    return change_levels(draft.query, [](Query *owner) {
+    return change_levels(draft.query, [&](Query *owner) {
         return drop_ctes(owner, [&](CommonTableExpr *cte, const Vector<Reference> &references) {
-            if (!should_inline(cte, owner, references.size()))
+            if (!should_inline(cte, draft.query, references.size()))
                 return false;
             for (const Reference &reference : references)
                 replace(reference, as<Query>(cte->ctequery));

@@ -1,5 +1,7 @@
 #include "flatten/levels.h"
 
+#include "expr/build.h"
+#include "expr/clauses.h"
 #include "expr/evaluate.h"
 #include "pg/normal_form.h"
 #include "pg/walk.h"
@@ -7,12 +9,46 @@
 namespace mvrewrite {
 namespace {
 
-bool has_risky_condition(const Query *query) {
-    return any_node(query, [](Node *node) {
-        auto *from = as<FromExpr>(node);
-        auto *join = as<JoinExpr>(node);
-        return may_raise_by_row(from ? from->quals : join ? join->quals : nullptr);
+// Nested subqueries that each use a column twice double the work at every level.
+constexpr int max_inspected_parts = 10000;
+
+// Could part of a condition fail once the subqueries that it reads are merged into its level? A
+// join condition stays above a subquery's GROUP BY.
+bool may_raise_when_merged(const Query *level, Node *part, bool joins, int &budget) {
+    check_stack_depth();
+    return --budget < 0 || may_raise_by_row(part) || any_var(part, [&](Var *var) {
+        const RangeTblEntry *rte = rte_at(level, var->varno);
+        if (rte->rtekind != RTE_SUBQUERY || var->varattno <= 0 || rte->subquery->setOperations ||
+            (joins && is_grouped(rte->subquery)))
+            return false;
+        Node *output =
+            as_node(nth<TargetEntry>(rte->subquery->targetList, var->varattno - 1)->expr);
+        return !contain_aggs_of_level(output, 0) && !contain_windowfuncs(output) &&
+               may_raise_when_merged(rte->subquery, output, joins, budget);
     });
+}
+
+bool has_risky_condition(const Query *query) {
+    int budget = max_inspected_parts;
+    bool risky = false;
+    for_each_level(const_cast<Query *>(query), [&](Query *level) {
+        List *conditions = filtered(conjuncts_of(level->havingQual), [](Node *condition) {
+            return !contain_aggs_of_level(condition, 0);
+        });
+        any_at_level(level->jointree, [&](Node *node) {
+            auto *from = as<FromExpr>(node);
+            auto *join = as<JoinExpr>(node);
+            conditions = list_concat(conditions, conjuncts_of(from   ? from->quals
+                                                              : join ? join->quals
+                                                                     : nullptr));
+            return false;
+        });
+        risky = risky || any_of(each(conditions), [&](Node *condition) {
+                    return may_raise_when_merged(level, condition,
+                                                 bms_num_members(tables_in(condition)) > 1, budget);
+                });
+    });
+    return risky;
 }
 
 } // namespace

@@ -10,6 +10,10 @@
 #include "flatten/rules.h"
 #include "pg/walk.h"
 
+extern "C" {
+#include "optimizer/tlist.h"
+}
+
 namespace mvrewrite {
 namespace {
 
@@ -38,6 +42,14 @@ bool drop_idle_clauses(SubLink *link) {
         return !exists && !entry->resjunk;
     });
     return changed;
+}
+
+// The planner joins an IN only if it tests this level's row against an uncorrelated subquery. Any
+// other computes its outputs after all its conditions, which EXISTS would not wait for.
+bool shields_its_outputs(const SubLink *link) {
+    return may_raise_by_row(
+               as_node(get_tlist_exprs(as<Query>(link->subselect)->targetList, false))) &&
+           (contain_vars_of_level(link->subselect, 1) || !contain_var_clause(link->testexpr));
 }
 
 void in_to_exists(SubLink *link) {
@@ -130,7 +142,7 @@ bool simplify_level(Query *query) {
     for (Node *condition : each(conjuncts_of(query->jointree->quals))) {
         auto *link = as<SubLink>(condition);
         if (link && link->subLinkType == ANY_SUBLINK && is_simple_sublink(link) &&
-            !checkExprHasSubLink(link->testexpr)) {
+            !checkExprHasSubLink(link->testexpr) && !shields_its_outputs(link)) {
             in_to_exists(link);
             changed = true;
         }

@@ -88,6 +88,12 @@ CaseExpr *as_choice(Node *argument) {
                                   second(first_known->args)));
 }
 
+// Such a test must not be put to the groups that the aggregate's FILTER leaves out.
+bool has_risky_test(const CaseExpr *choice) {
+    return any_of(each<CaseWhen>(choice->args),
+                  [](const CaseWhen *arm) { return may_raise_by_row(as_node(arm->expr)); });
+}
+
 } // namespace
 
 Node *is_not_null(Node *argument) {
@@ -158,7 +164,18 @@ Node *Totals::stored(AggregateKind kind, const Aggref *call, Node *argument, Lis
                        ? case_when(comparison(BTGreaterStrategyNumber, values, int8_const(0)), part)
                        : nullptr;
         }
+        Node *untested = part;
         part = only_if(rest, part);
+        // The conditions that the column took over may be what keeps the rest from failing.
+        if (part && list_length(rest) < list_length(conditions) &&
+            may_raise_by_row(as_node(rest))) {
+            if (column.zero_for_null && null_as_zero)
+                continue;
+            part = case_when(kind == AggregateKind::Count
+                                 ? comparison(BTGreaterStrategyNumber, untested, int8_const(0))
+                                 : null_test(IS_NOT_NULL, untested),
+                             part);
+        }
         if (part == nullptr || !columns_.use(as_node(column.call)))
             continue;
         if (rest == NIL)
@@ -231,8 +248,9 @@ Node *Totals::per_arm(const CaseExpr *choice, FunctionRef<Node *(Node *)> part_o
 
 Node *Totals::sum_of_choice(const CaseExpr *choice, List *conditions) {
     Node *whole = as_node(choice);
-    if (Node *part =
-            per_arm(choice, [&](Node *arm) { return as_part_of(whole, sum(arm, conditions)); }))
+    if (Node *part = only_if(
+            has_risky_test(choice) ? conditions : NIL,
+            per_arm(choice, [&](Node *arm) { return as_part_of(whole, sum(arm, conditions)); })))
         return part;
     // Otherwise each arm needs a stored aggregate with its test as FILTER. An arm that is 0 needs
     // none if the whole is never NULL: it can only turn a sum of no rows into 0.
@@ -308,8 +326,10 @@ Node *Totals::extreme(const Aggref *call, Node *argument, List *conditions) {
         return only_if(conditions, labelled_like(as_node(call), value));
     }
     CaseExpr *choice = as_choice(argument);
-    return choice ? per_arm(choice, [&](Node *arm) { return extreme(call, arm, conditions); })
-                  : nullptr;
+    if (choice == nullptr)
+        return nullptr;
+    return only_if(has_risky_test(choice) ? conditions : NIL,
+                   per_arm(choice, [&](Node *arm) { return extreme(call, arm, conditions); }));
 }
 
 } // namespace mvrewrite

@@ -8,6 +8,7 @@
 #include "expr/identity.h"
 #include "expr/same.h"
 #include "match/rows.h"
+#include "pg/normal_form.h"
 #include "pg/walk.h"
 
 extern "C" {
@@ -94,7 +95,7 @@ bool compute_outputs(Comparer &comparer, const Query *query, Match &match) {
 // may come after the windows. Returns the level without such conditions, and them in `taken`.
 const Query *without_partition_filter(const Query *level, List *&taken) {
     if (!level->hasWindowFuncs || level->groupingSets || level->distinctClause ||
-        level->hasTargetSRFs)
+        level->hasTargetSRFs || (is_grouped(level) && level->groupClause == NIL))
         return level;
     taken = filtered(conjuncts_of(level->jointree->quals), [&](Node *condition) {
         return !may_raise(condition) && !any_var(condition, [&](Var *var) {

@@ -16,7 +16,8 @@ constexpr std::size_t max_doubtful_steps = 4;
 void find_sites(Search &search, Query *level, bool repeats_matter) {
     check_stack_depth();
     // A view may hold the union itself, and would not recognise it afterwards.
-    if (aggregates_a_union(level) && site_of(search, level, repeats_matter).candidates.empty()) {
+    if (aggregates_a_union(level) && query_block(level).obstacle == nullptr &&
+        site_of(search, level, repeats_matter).candidates.empty()) {
         aggregate_each_arm(level);
         search.state->sites.erase(level);
     }
