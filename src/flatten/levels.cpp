@@ -17,15 +17,34 @@ constexpr int max_inspected_parts = 10000;
 bool may_raise_when_merged(const Query *level, Node *part, bool joins, int &budget) {
     check_stack_depth();
     return --budget < 0 || may_raise_by_row(part) || any_var(part, [&](Var *var) {
-        const RangeTblEntry *rte = rte_at(level, var->varno);
-        if (rte->rtekind != RTE_SUBQUERY || var->varattno <= 0 || rte->subquery->setOperations ||
-            (joins && is_grouped(rte->subquery)))
-            return false;
-        Node *output =
-            as_node(nth<TargetEntry>(rte->subquery->targetList, var->varattno - 1)->expr);
-        return !contain_aggs_of_level(output, 0) && !contain_windowfuncs(output) &&
-               may_raise_when_merged(rte->subquery, output, joins, budget);
+        List *sources = level->setOperations ? level->rtable : list_of(rte_at(level, var->varno));
+        return var->varattno > 0 &&
+               any_of(each<RangeTblEntry>(sources), [&](const RangeTblEntry *rte) {
+                   if (rte->rtekind != RTE_SUBQUERY || (joins && is_grouped(rte->subquery)))
+                       return false;
+                   Node *output = as_node(
+                       nth<TargetEntry>(rte->subquery->targetList, var->varattno - 1)->expr);
+                   return !contain_aggs_of_level(output, 0) && !contain_windowfuncs(output) &&
+                          may_raise_when_merged(rte->subquery, output, joins, budget);
+               });
     });
+}
+
+// The planner would compute such a call even in a branch that no row takes. Any column of the same
+// position and type is taken for the output.
+bool feeds_constant_to_risky_call(const TargetEntry *output, const Query *reader) {
+    auto is_output = [&](Node *operand) {
+        auto *var = as<Var>(operand);
+        return var && var->varattno == output->resno &&
+               var->vartype == exprType(as_node(output->expr));
+    };
+    return is<Const>(output->expr) && any_node(reader, [&](Node *node) {
+               List *operands = is<OpExpr>(node)        ? as<OpExpr>(node)->args
+                                : is<FuncExpr>(node)    ? as<FuncExpr>(node)->args
+                                : is<CoerceViaIO>(node) ? list_of(as<CoerceViaIO>(node)->arg)
+                                                        : NIL;
+               return any_of(each(operands), is_output) && may_raise(node);
+           });
 }
 
 bool has_risky_condition(const Query *query) {
@@ -76,6 +95,10 @@ bool is_simple_sublink(const SubLink *link) {
 }
 
 bool can_remove_fence(const Query *fenced, const Query *reader) {
+    if (any_of(each<TargetEntry>(fenced->targetList), [&](const TargetEntry *output) {
+            return feeds_constant_to_risky_call(output, reader);
+        }))
+        return false;
     if (!any_node(fenced, [](Node *node) {
             return is<JoinExpr>(node) || (is<FromExpr>(node) && as<FromExpr>(node)->quals);
         }))

@@ -169,7 +169,7 @@ private:
             (assumed && !(draft.may_assume && is_grouped(parent_) && is_known_at_start(offset) &&
                           any_at_level(offset, [](Node *node) { return is<Param>(node); }) &&
                           draft.params == nullptr)) ||
-            !can_remove_fence(query_, parent_))
+            !can_remove_fence(query_, draft.query))
             return false;
         if (assumed)
             add_guard(draft.guards,

@@ -4,9 +4,14 @@
 #include "expr/build.h"
 #include "expr/clauses.h"
 #include "expr/comparison.h"
+#include "expr/evaluate.h"
 #include "pg/normal_form.h"
 #include "pg/walk.h"
 #include "pipeline/draft.h"
+
+extern "C" {
+#include "optimizer/tlist.h"
+}
 
 namespace mvrewrite {
 namespace {
@@ -91,6 +96,17 @@ Query *converted(const Query *arm, const Query *whole) {
     return result;
 }
 
+// The planner moves no filter into an arm whose columns it has to convert.
+bool shields_arms_from(const Node *filter, const Query *whole) {
+    return may_raise_by_row(filter) &&
+           any_of(each<RangeTblEntry>(whole->rtable), [&](const RangeTblEntry *arm) {
+               return arm->rtekind == RTE_SUBQUERY &&
+                      !tlist_same_datatypes(arm->subquery->targetList,
+                                            as<SetOperationStmt>(whole->setOperations)->colTypes,
+                                            true);
+           });
+}
+
 } // namespace
 
 bool aggregates_a_union(const Query *level) {
@@ -104,6 +120,7 @@ bool aggregates_a_union(const Query *level) {
     // Each arm is analysed as a statement, so nothing may refer out of it.
     return whole && whole->setOperations && is_plain_union_all(whole) && !whole->sortClause &&
            !whole->limitCount && !whole->limitOffset &&
+           !shields_arms_from(level->jointree->quals, whole) &&
            !contain_volatile_functions(as_node(level)) && !any_node(level, [](Node *node) {
                auto *var = as<Var>(node);
                return (var && (var->varlevelsup > 0 || var->varattno == 0)) ||

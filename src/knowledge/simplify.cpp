@@ -164,6 +164,9 @@ private:
 
     static Node *simplified(const Level &level, const TargetEntry *output, const Reduction &facts) {
         Node *expression = as_node(output->expr);
+        // A NULL beside a set would fold the set away, and its rows with it.
+        if (level.query->hasTargetSRFs && expression_returns_set(expression))
+            return expression;
         if (may_reduce(expression, level.rows))
             expression = reduce(expression, facts);
         // A window must go on looking like a view's that is partitioned by the column.

@@ -5,6 +5,7 @@
 #include "expr/clauses.h"
 #include "expr/comparison.h"
 #include "expr/constraints.h"
+#include "expr/evaluate.h"
 #include "match/grouping_sets.h"
 #include "match/outputs.h"
 #include "match/remainder.h"
@@ -15,6 +16,15 @@ namespace mvrewrite {
 namespace {
 
 using Grain = Totals::Grain;
+
+// The planner computes a call of constants, even in a branch that no row takes.
+bool fails_when_planned(Node *node) {
+    auto stays = [](Node *part) {
+        return is<CaseTestExpr>(part) || !can_evaluate_node(part, true);
+    };
+    return (is<FuncExpr>(node) || is<OpExpr>(node) || is<CoerceViaIO>(node)) &&
+           !any_at_level(node, stays) && try_evaluate(node) == nullptr;
+}
 
 // One attempt, with one grouping of the view and one choice of tables to join back.
 class Substitution {
@@ -34,7 +44,7 @@ public:
         bool complete = compensate(it_, columns_, assumed_, filters_, mismatch_);
         complete &= rewrite_joins();
         complete &= view_.grouped ? from_groups() : from_rows();
-        if (!complete || !fetch_by_keys())
+        if (!complete || !fetch_by_keys() || has_failing_constant())
             return nullptr;
         return finish();
     }
@@ -46,6 +56,21 @@ private:
     }
 
     bool has_remainder() const { return filters_.uncovered != NIL || filters_.edges != NIL; }
+
+    // A column that the filter pins to 0 may have left 10 / 0 behind.
+    bool has_failing_constant() {
+        if (!it_.rows.classes().has_constants() && !filters_.classes.has_constants())
+            return false;
+        List *laterals = mapped<RangeTblEntry>(
+            match_.range_table, [](auto *rte) { return rte->lateral ? lateral_parts(rte) : NIL; });
+        if (!any_node(list_of(match_.outputs, match_.having, filters_.residual,
+                              all_conditions(match_.joins), laterals),
+                      fails_when_planned))
+            return false;
+        mismatch_ = {Obstacle::UnsupportedQuery, NIL,
+                     "an expression that fails for its filter's constant"};
+        return true;
+    }
 
     // The conditions outside the source's own nest, and lateral references.
     bool rewrite_joins() {

@@ -162,7 +162,10 @@ Node *Totals::derive_from_keys(const Aggref *call) {
     result->args = NIL;
     for (auto *entry : each<TargetEntry>(call->args)) {
         entry = flat_copy(entry);
-        entry->expr = as_expr(columns_.compute_equal(as_node(entry->expr), scope_));
+        Node *value = as_node(entry->expr);
+        // ORDER BY ... USING *< makes DISTINCT tell equal rows apart.
+        bool exact = call->aggorder != NIL && type_is_rowtype(exprType(value));
+        entry->expr = as_expr(exact ? computed(value) : columns_.compute_equal(value, scope_));
         if (entry->expr == nullptr)
             return nullptr;
         result->args = lappend(result->args, entry);

@@ -24,6 +24,8 @@ INSERT INTO payment VALUES (ROW(1.0)), (ROW(1.00));
 CREATE MATERIALIZED VIEW mv AS SELECT a, count(*) AS n FROM payment GROUP BY a;
 -- expect: same
 SELECT a, count(*) FROM payment GROUP BY a ORDER BY a USING *<;
+-- expect: same
+SELECT array_agg(DISTINCT a ORDER BY a USING *<) FROM payment;
 
 -- case: window_over_a_grand_total
 -- The total has its row even if the filter leaves none.
@@ -64,4 +66,42 @@ WITH a AS MATERIALIZED (SELECT t.txt FROM t JOIN u USING (k))
 SELECT txt FROM a GROUP BY txt HAVING txt::int > 1;
 -- expect: same
 SELECT txt FROM (WITH a AS MATERIALIZED (SELECT t.txt FROM t JOIN u USING (k)) SELECT txt FROM a) b
+WHERE txt::int > 1;
+-- expect: same
+WITH a AS MATERIALIZED (SELECT t.txt FROM t JOIN u USING (k))
+SELECT i FROM (SELECT txt::int AS i FROM a UNION ALL SELECT 7) b WHERE i > 1;
+
+-- case: offset_shields_a_distant_cast
+CREATE MATERIALIZED VIEW mv AS SELECT k, txt FROM t;
+-- expect: same
+SELECT txt FROM (SELECT txt FROM (SELECT t.txt FROM t JOIN u USING (k) OFFSET 0) a UNION ALL SELECT '7') b
+WHERE txt::int > 1;
+
+-- case: null_beside_a_set
+CREATE MATERIALIZED VIEW mv AS SELECT k, q FROM t;
+-- expect: view
+SELECT generate_series(1, 2) + q FROM t WHERE q IS NULL;
+-- expect: same
+SELECT generate_series(1, 2) + x FROM (SELECT NULL::int AS x FROM t OFFSET 0) s;
+
+-- case: constant_in_a_branch_not_taken
+CREATE MATERIALIZED VIEW mv AS SELECT q FROM t WHERE k = 0;
+-- expect: same
+SELECT CASE WHEN q > 0 THEN 10 / k END FROM t WHERE k = 0;
+-- expect: same
+SELECT q, CASE WHEN count(*) > 5 THEN 10 / k END FROM t WHERE k = 0 GROUP BY q, k;
+-- expect: same
+SELECT (SELECT max(10 / t.k + u.k) FROM u WHERE u.k > 100) FROM t WHERE k = 0;
+-- expect: same
+SELECT g FROM t, generate_series(1, CASE WHEN q > 0 THEN 10 / k END) g WHERE k = 0;
+-- expect: view
+SELECT q, 10 / (k + 1) FROM t WHERE k = 0;
+-- expect: same
+WITH s AS MATERIALIZED (SELECT 0 AS zero, q FROM t WHERE k = 0)
+SELECT CASE WHEN q > 0 THEN 1 / zero END FROM s;
+
+-- case: converted_arm_is_shielded_from_a_cast
+CREATE MATERIALIZED VIEW mv AS SELECT k, txt FROM t;
+-- expect: same
+SELECT count(*) FROM (SELECT t.txt FROM t JOIN u USING (k) UNION ALL SELECT '7'::varchar) b
 WHERE txt::int > 1;
