@@ -63,7 +63,8 @@ class Cluster:
         with self.log.open("a") as log:
             self.postmaster = subprocess.Popen(
                 [*os.environ.get("SERVER_WRAPPER", "").split(), self.programs / "postgres", "-D", self.data],
-                cwd=self.home, start_new_session=True, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **scratch.AS_OWNER)
+                cwd=self.home, start_new_session=True, stdin=subprocess.DEVNULL, stdout=log, stderr=log,
+                **scratch.AS_OWNER)
         self.wait_until_ready()
 
     def wait_until_ready(self) -> None:
