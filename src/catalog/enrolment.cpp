@@ -65,7 +65,7 @@ void invalidate_if_present(Oid relation) {
 
 } // namespace
 
-std::span<const Enrolment> views_on(Oid table) {
+[[gnu::hot]] std::span<const Enrolment> views_on(Oid table) {
     static OidCache<Listing> listings;
     Oid sources = store_oid(Store::Sources);
     if (!OidIsValid(sources) || table < FirstNormalObjectId)

@@ -59,7 +59,7 @@ void find_relations(Installation &found, Oid schema) {
     found.schema = schema;
 }
 
-const Installation *installation() {
+[[gnu::hot]] const Installation *installation() {
     static OidCache<Installation> cache;
     static Installation *known = nullptr;
     if (known != nullptr && known->watch.holds())
@@ -103,12 +103,12 @@ void add_to_indexes(Relation relation, HeapTuple tuple) {
 
 } // namespace
 
-Oid extension_oid() {
+[[gnu::hot]] Oid extension_oid() {
     const Installation *found = installation();
     return found != nullptr ? found->extension : InvalidOid;
 }
 
-Oid store_oid(Store store) {
+[[gnu::hot]] Oid store_oid(Store store) {
     const Installation *found = installation();
     return found != nullptr ? found->stores[static_cast<int>(store)] : InvalidOid;
 }

@@ -66,7 +66,7 @@ void Watch::add_all(const Watch &other) {
     definitions_ |= other.definitions_;
 }
 
-bool Watch::holds() {
+[[gnu::hot]] bool Watch::holds() {
     if (checked_at_ == now)
         return true;
     if (everything_changed_at > checked_at_ ||

@@ -3,6 +3,7 @@
 #include "oneof/branch_plan.h"
 #include "oneof/execution.h"
 #include "oneof/planning.h"
+#include "oneof/run.h"
 #include "oneof/scan.h"
 #include "oneof/surroundings.h"
 
@@ -26,22 +27,36 @@ Hook chain(Hook &hook, std::type_identity_t<Hook> ours, std::type_identity_t<Hoo
     return previous != nullptr ? previous : standard;
 }
 
-void on_start(QueryDesc *query, int flags) {
+// What every statement passes through is marked hot, here and elsewhere, so that the linker puts it
+// on one page: scattered, it costs a key lookup more in TLB misses than in instructions.
+[[gnu::hot]] void on_start(QueryDesc *query, int flags) {
+    if (!IsA(query->plannedstmt->planTree, CustomScan))
+        return next_start(query, flags);
     start_execution(query, flags, [&] { next_start(query, flags); });
+}
+
+[[gnu::hot]] bool only_reads(const QueryDesc *query) {
+    return !stores_rows(query) && !surroundings().explaining;
 }
 
 // The other arguments differ between server versions.
 template <class... Rest>
-void on_run(QueryDesc *query, Rest... rest) {
+[[gnu::hot]] void on_run(QueryDesc *query, Rest... rest) {
+    if (only_reads(query))
+        return next_run(query, rest...);
     run_within({.writing = stores_rows(query)}, [&] { next_run(query, rest...); });
 }
 
 // What is left of a writable CTE runs here.
-void on_finish(QueryDesc *query) {
+[[gnu::hot]] void on_finish(QueryDesc *query) {
+    if (only_reads(query))
+        return next_finish(query);
     run_within({.writing = stores_rows(query)}, [&] { next_finish(query); });
 }
 
-void on_end(QueryDesc *query) {
+[[gnu::hot]] void on_end(QueryDesc *query) {
+    if (run_of(query) == nullptr)
+        return next_end(query);
     end_execution(query, [&] { next_end(query); });
 }
 

@@ -90,19 +90,20 @@ void process_utility(PlannedStmt *statement, const char *text, bool read_only_tr
         end_statements_after(open_before);
 }
 
-void executor_start(QueryDesc *query, int flags) {
+[[gnu::hot]] void executor_start(QueryDesc *query, int flags) {
     next_executor_start(query, flags);
     if (query->estate->es_opened_result_relations != NIL)
         begin_executor(query);
 }
 
-void executor_end(QueryDesc *query) {
+[[gnu::hot]] void executor_end(QueryDesc *query) {
     if (query->estate->es_opened_result_relations != NIL)
         end_executor(query);
     next_executor_end(query);
 }
 
-void object_access(ObjectAccessType access, Oid catalog, Oid object, int column, void *argument) {
+[[gnu::hot]] void object_access(ObjectAccessType access, Oid catalog, Oid object, int column,
+                                void *argument) {
     if (next_object_access != nullptr)
         next_object_access(access, catalog, object, column, argument);
     if (access == OAT_DROP && catalog == ExtensionRelationId)

@@ -81,7 +81,7 @@ private:
 
 } // namespace
 
-InlinedFunctions inline_functions(Query *statement) {
+[[gnu::hot]] InlinedFunctions inline_functions(Query *statement) {
     Inliner inliner;
     inliner.visit(statement, false);
     return inliner.result();

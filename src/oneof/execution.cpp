@@ -96,7 +96,7 @@ void observe_misses(const MissObserver &observer) {
     miss_observer = observer;
 }
 
-bool stores_rows(const QueryDesc *query) {
+[[gnu::hot]] bool stores_rows(const QueryDesc *query) {
     return query->operation != CMD_SELECT || query->plannedstmt->hasModifyingCTE ||
            (query->dest != nullptr && query->dest->mydest == DestIntoRel);
 }

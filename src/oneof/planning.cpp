@@ -96,8 +96,8 @@ PlannedStmt *plan_one_of(Query *statement, const char *text, int cursor_options,
 
 } // namespace
 
-PlannedStmt *plan_statement(Query *statement, const char *text, int cursor_options,
-                            ParamListInfo params) {
+[[gnu::hot]] PlannedStmt *plan_statement(Query *statement, const char *text, int cursor_options,
+                                         ParamListInfo params) {
     if (!settings.enabled || IsParallelWorker() || !ActiveSnapshotSet() ||
         extension_oid() == InvalidOid)
         return next_planner(statement, text, cursor_options, params);

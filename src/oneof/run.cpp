@@ -22,7 +22,7 @@ Run *begin_run(QueryDesc *query) {
     return run;
 }
 
-Run *run_of(const QueryDesc *query) {
+[[gnu::hot]] Run *run_of(const QueryDesc *query) {
     for (dlist_node *link = runs.head.next; link != &runs.head; link = link->next)
         if (auto *run = reinterpret_cast<Run *>(link); run->query == query)
             return run;

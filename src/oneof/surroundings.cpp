@@ -17,11 +17,11 @@ bool in_trigger() {
 
 } // namespace
 
-const Surroundings &surroundings() {
+[[gnu::hot]] const Surroundings &surroundings() {
     return current;
 }
 
-void run_within(Surroundings inner, FunctionRef<void()> work) {
+[[gnu::hot]] void run_within(Surroundings inner, FunctionRef<void()> work) {
     inner.writing |= current.writing;
     if (inner.writing == current.writing && inner.explaining == current.explaining)
         return work();

@@ -127,7 +127,7 @@ const char *stage_name(Stage stage) {
     return stage == Stage::Analysis ? "analysis" : "optimization";
 }
 
-bool pipeline_wants_every_query() {
+[[gnu::hot]] bool pipeline_wants_every_query() {
     return every_query_wanted;
 }
 

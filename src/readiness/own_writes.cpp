@@ -119,7 +119,7 @@ void note_results(const QueryDesc *query) {
     });
 }
 
-void write_marks(bool may_skip) {
+[[gnu::hot]] void write_marks(bool may_skip) {
     end_statements_after(0);
     writes->committing = true;
     for (const Note &note : writes->notes)
@@ -127,7 +127,7 @@ void write_marks(bool may_skip) {
             append_mark(note.tree, note.leaf, note.columns, note.cid);
 }
 
-void transaction_event(XactEvent event, void *) {
+[[gnu::hot]] void transaction_event(XactEvent event, void *) {
     if (event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PRE_PREPARE) {
         // A prepared transaction would keep the gate, and every refresh waiting.
         write_marks(event == XACT_EVENT_PRE_COMMIT);
@@ -238,7 +238,7 @@ int open_statement_count() {
     return static_cast<int>(writes->open.size());
 }
 
-void end_statements_after(int count) {
+[[gnu::hot]] void end_statements_after(int count) {
     for (; open_statement_count() > count; writes->open.pop_back())
         end_by_locks(writes->open.back());
 }

@@ -69,7 +69,7 @@ void update_records() {
 }
 
 // VACUUM and CLUSTER commit by themselves, so this cannot wait for the end of the statement.
-void transaction_event(XactEvent event, void *) {
+[[gnu::hot]] void transaction_event(XactEvent event, void *) {
     if (old_filenodes != nullptr &&
         (event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PRE_PREPARE))
         update_records();

@@ -131,7 +131,7 @@ private:
 
 bool waking = false;
 
-void wake_launcher(XactEvent event, void *) {
+[[gnu::hot]] void wake_launcher(XactEvent event, void *) {
     if (event != XACT_EVENT_COMMIT && event != XACT_EVENT_ABORT)
         return;
     if (!std::exchange(waking, false) || event == XACT_EVENT_ABORT)

@@ -135,7 +135,8 @@ Plan *create_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *, List *output
 constexpr CustomPathMethods path_methods{scan_name, create_plan, nullptr};
 set_rel_pathlist_hook_type next_hook = nullptr;
 
-void replace_function_scan(PlannerInfo *root, RelOptInfo *rel, Index index, RangeTblEntry *rte) {
+[[gnu::hot]] void replace_function_scan(PlannerInfo *root, RelOptInfo *rel, Index index,
+                                        RangeTblEntry *rte) {
     if (next_hook != nullptr)
         next_hook(root, rel, index, rte);
     if (rte->rtekind != RTE_FUNCTION ||

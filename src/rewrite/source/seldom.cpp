@@ -12,7 +12,8 @@ constexpr double chance_of_running = 0.05;
 
 set_rel_pathlist_hook_type next_hook = nullptr;
 
-void discount_paths(PlannerInfo *root, RelOptInfo *rel, Index index, RangeTblEntry *rte) {
+[[gnu::hot]] void discount_paths(PlannerInfo *root, RelOptInfo *rel, Index index,
+                                 RangeTblEntry *rte) {
     if (next_hook != nullptr)
         next_hook(root, rel, index, rte);
     // A name that the user gave would be in `alias` too.
