@@ -25,7 +25,7 @@ FuncExpr *set_returning_call(const RangeTblEntry *rte) {
 
 class Inliner {
 public:
-    void visit(Query *level, bool inside_function) {
+    [[gnu::hot]] void visit(Query *level, bool inside_function) {
         check_stack_depth();
         List *bodies = NIL;
         for (auto *rte : each<RangeTblEntry>(level->rtable))

@@ -2,7 +2,7 @@
 
 namespace mvrewrite {
 
-void with_cleanup(FunctionRef<void()> work, FunctionRef<void()> cleanup) {
+[[gnu::hot]] void with_cleanup(FunctionRef<void()> work, FunctionRef<void()> cleanup) {
     PG_TRY();
     { work(); }
     PG_CATCH(); // PG_FINALLY has a flag that -Wclobbered objects to

@@ -60,7 +60,7 @@ void find_audience(Oid leaf, Audience &audience) {
 
 } // namespace
 
-bool needs_mark(const OwnWrite &write) {
+[[gnu::hot]] bool needs_mark(const OwnWrite &write) {
     static OidCache<Audience> audiences;
     LOCKTAG gate = gate_of(write.tree);
     if (!OidIsValid(write.leaf) ||

@@ -41,7 +41,7 @@ struct Writes {
 };
 Writes *writes = nullptr;
 
-void add_note(const OwnWrite &write, SubTransactionId subtransaction) {
+[[gnu::hot]] void add_note(const OwnWrite &write, SubTransactionId subtransaction) {
     for (auto note = writes->notes.rbegin();
          note != writes->notes.rend() && note->subtransaction == subtransaction; ++note) {
         if (note->leaf == write.leaf && note->tree == write.tree) {
@@ -53,7 +53,7 @@ void add_note(const OwnWrite &write, SubTransactionId subtransaction) {
     writes->notes.push_back({write, subtransaction});
 }
 
-void note_unless_captured(Oid tree, Oid target, Oid leaf, ColumnMask columns) {
+[[gnu::hot]] void note_unless_captured(Oid tree, Oid target, Oid leaf, ColumnMask columns) {
     if (!is_captured(leaf))
         return note_write(tree, leaf, columns);
     writes->captured.insert({target, tree});
@@ -72,7 +72,7 @@ void end_by_locks(const Statement &statement) {
     }
 }
 
-bool any_result(const EState *executor, FunctionRef<bool(ResultRelInfo *)> test) {
+[[gnu::hot]] bool any_result(const EState *executor, FunctionRef<bool(ResultRelInfo *)> test) {
     return any_of(each<ResultRelInfo>(executor->es_opened_result_relations), test) ||
            any_of(each<ResultRelInfo>(executor->es_tuple_routing_result_relations), test);
 }
@@ -103,7 +103,7 @@ ColumnMask updated_columns(ResultRelInfo *result, EState *executor) {
 
 // The executor, not the triggers, tells what was written: a statement trigger fires only once for
 // all the cascades of a foreign key, and for no partition.
-void note_results(const QueryDesc *query) {
+[[gnu::hot]] void note_results(const QueryDesc *query) {
     bool by_column = is_plain_update(query);
     any_result(query->estate, [&](ResultRelInfo *result) {
         Relation leaf = result->ri_RelationDesc;
@@ -161,7 +161,7 @@ void subtransaction_event(SubXactEvent event, SubTransactionId own, SubTransacti
 
 } // namespace
 
-void note_write(Oid tree, Oid leaf, ColumnMask columns) {
+[[gnu::hot]] void note_write(Oid tree, Oid leaf, ColumnMask columns) {
     if (!TransactionIdIsValid(GetTopTransactionIdIfAny()))
         return; // it wrote no row
     // Counting the command as used makes a later refresh a later command.
@@ -199,7 +199,7 @@ void note_replicated_row(Relation leaf) {
         note_unless_captured(tree, RelationGetRelid(leaf), RelationGetRelid(leaf), all_columns);
 }
 
-void begin_executor(const QueryDesc *query) {
+[[gnu::hot]] void begin_executor(const QueryDesc *query) {
     const EState *executor = query->estate;
     for (auto *result : each<ResultRelInfo>(executor->es_opened_result_relations)) {
         Relation target = result->ri_RelationDesc;
@@ -215,7 +215,7 @@ void begin_executor(const QueryDesc *query) {
     }
 }
 
-void end_executor(const QueryDesc *query) {
+[[gnu::hot]] void end_executor(const QueryDesc *query) {
     const EState *executor = query->estate;
     if ((executor->es_top_eflags & EXEC_FLAG_EXPLAIN_ONLY) == 0)
         note_results(query);

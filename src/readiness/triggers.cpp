@@ -123,7 +123,7 @@ uint64 tracking_triggers_hash(Oid relation, char kind, Oid tree) {
     return sound == (kind == RELKIND_RELATION ? 2 : 1) ? hash | 1 : 0;
 }
 
-void silence_tracking_triggers(TriggerDesc *triggers) {
+[[gnu::hot]] void silence_tracking_triggers(TriggerDesc *triggers) {
     bool before_statement = false;
     bool after_row = false;
     for (Trigger &trigger : std::span(triggers->triggers, triggers->numtriggers)) {
@@ -143,7 +143,7 @@ void silence_tracking_triggers(TriggerDesc *triggers) {
             triggers->trig_delete_before_statement = false;
 }
 
-Oid tracked_tree(Relation relation) {
+[[gnu::hot]] Oid tracked_tree(Relation relation) {
     if (const TriggerDesc *triggers = relation->trigdesc)
         for (const Trigger &trigger : std::span(triggers->triggers, triggers->numtriggers))
             if (is_tracking(trigger))

@@ -147,11 +147,11 @@ AttrNumber column_in(Oid relative, Oid table, AttrNumber column) {
     return name != nullptr ? get_attnum(relative, name) : InvalidAttrNumber;
 }
 
-Capture &capture_of(Oid relation) {
+[[gnu::hot]] Capture &capture_of(Oid relation) {
     return *captures.get(relation, [&](Capture &capture) { build_capture(relation, capture); });
 }
 
-bool is_captured(Oid table) {
+[[gnu::hot]] bool is_captured(Oid table) {
     return capture_of(table).complete;
 }
 
