@@ -77,7 +77,7 @@ SELECT count(*) FROM note;
 -- case: a function's body uses an operator whose function is replaced
 CREATE FUNCTION combine(int, int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS $$ BEGIN RETURN $1 + $2; END $$;
 CREATE OPERATOR ### (FUNCTION = combine, LEFTARG = int, RIGHTARG = int);
-CREATE FUNCTION moved(int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS $$ BEGIN RETURN $1 ### 1; END $$;
+CREATE FUNCTION moved(int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS $$ BEGIN RETURN $1 OPERATOR(public.###) 1; END $$;
 CREATE MATERIALIZED VIEW by_moved AS SELECT moved(amount), count(*) FROM sale GROUP BY 1;
 -- expect: view
 SELECT moved(amount), count(*) FROM sale GROUP BY 1;
