@@ -12,6 +12,13 @@ bool has_parameter(const void *tree) {
     return any_at_level(tree, [](Node *node) { return is<Param>(node); });
 }
 
+// It can fail only for a malformed pattern, and may want an index.
+bool is_pattern_test(const Node *condition) {
+    auto *like = as<OpExpr>(condition);
+    return like != nullptr && like->opfuncid == F_TEXTLIKE && is<Const>(second(like->args)) &&
+           !may_raise(first(like->args));
+}
+
 bool can_be_judged_at_start(const Node *condition) {
     return !any_at_level(condition, [](Node *node) {
         return is<SubLink>(node) || (is<Var>(node) && as<Var>(node)->varlevelsup > 0);
@@ -98,9 +105,10 @@ bool compensate(const Alignment &alignment, const ViewColumns &columns, Assumpti
         filters.has_row_filter = true;
         if (computed == nullptr) {
             stuck = lappend(stuck, condition);
-        } else if (bms_num_members(tables_in(condition)) > 1 && may_raise_by_row(computed) &&
+        } else if (bms_num_members(alignment.mapped) > 1 && may_raise_by_row(computed) &&
+                   !is_pattern_test(computed) &&
                    bms_is_subset(tables_in(condition), alignment.mapped)) {
-            risky = lappend(risky, computed); // it used to wait for the join
+            risky = lappend(risky, computed); // another table's filter may have kept rows from it
         } else {
             filters.residual = lappend(filters.residual, computed);
         }

@@ -22,9 +22,10 @@ public:
           totals_(totals), grain_(grain), match_(match), mismatch_(mismatch) {
         for (Node *key : each(query_.keys)) {
             Node *computed = columns.compute_equal(key, scope);
-            // Grouping sets tell their keys apart by their looks.
+            // Grouping sets tell their keys apart by their looks, and before 18 never know a
+            // subquery.
             if (computed && has_grouping_sets() &&
-                (list_member(keys_, computed) ||
+                (list_member(keys_, computed) || checkExprHasSubLink(key) ||
                  (!contain_var_clause(computed) && !equal(key, computed))))
                 refuse_grouping_sets();
             keys_ = lappend(keys_, computed != nullptr ? computed : lacking_key(key));

@@ -32,3 +32,24 @@ INSERT INTO item VALUES (2.50);
 SET mvrewrite.simplify_all = on;
 -- expect: same
 SELECT CASE WHEN c IS NOT NULL THEN n ELSE 0.00 END FROM (SELECT count(*) FROM item) s(c), item;
+
+-- case: a subquery as a key of grouping sets
+CREATE TABLE shop (id int, flag boolean);
+CREATE TABLE item (id int);
+CREATE TABLE sale (shop_id int, item_id int, big bigint);
+CREATE MATERIALIZED VIEW v2(c1) AS SELECT (NOT EXISTS (SELECT  FROM shop s178 WHERE (t175.shop_id = s178.id) AND (s178.flag IS NOT FALSE) AND (t175.big < 0))) FROM sale t175 INNER JOIN item t176 ON (t175.item_id = t176.id);
+-- expect: same
+SELECT  FROM sale t175 INNER JOIN item t176 ON (t175.item_id = t176.id) GROUP BY GROUPING SETS (((NOT EXISTS (SELECT  FROM shop s178 WHERE (t175.shop_id = s178.id) AND (s178.flag IS NOT FALSE) AND (t175.big < 0)))), (), ((NOT EXISTS (SELECT  FROM shop s178 WHERE (t175.shop_id = s178.id) AND (s178.flag IS NOT FALSE) AND (t175.big < 0))))) HAVING (NOT EXISTS (SELECT  FROM shop s178 WHERE (t175.shop_id = s178.id) AND (s178.flag IS NOT FALSE) AND (t175.big < 0)));
+
+-- case: one table's filter keeps the other's rows from a division
+CREATE TABLE region ();
+CREATE TABLE shop (a int NOT NULL, b int, z numeric, flag boolean);
+INSERT INTO shop VALUES (2, 1, NULL, true);
+CREATE TABLE item (id int, part int NOT NULL, c char(3), f float8);
+INSERT INTO item VALUES (2, 0, 'b', 0::float8);
+CREATE TABLE sale ();
+CREATE TABLE note ();
+ANALYZE region, shop, item, sale, note;
+CREATE MATERIALIZED VIEW v1(c1, c2) AS SELECT t132.flag, t133.part FROM shop t132 INNER JOIN item t133 ON (t132.a = t133.id);
+-- expect: same
+SELECT  FROM (SELECT t133.f, t132.b, t132.flag, t132.z, t133.c, t133.part FROM shop t132 INNER JOIN item t133 ON (t132.a = t133.id)) t134(c1, c2, c3, c4, c5, c6) WHERE ((12 / t134.c6) <> 2) AND ((t134.c3)::int > 2);
