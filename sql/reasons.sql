@@ -28,6 +28,8 @@ END $$;
 \set totals 'SELECT shop, sum(amount) FROM sales GROUP BY shop'
 
 -- The view does not match.
+\set clique 'FROM items a JOIN items b USING (item) JOIN items c USING (item) JOIN items d USING (item) JOIN items e USING (item)'
+SELECT why('SELECT item ' || :'clique', 'SELECT e.name ' || :'clique');
 SELECT why(:'totals', 'SELECT avg(amount) FROM sales');
 SELECT why(:'totals', 'SELECT item, sum(amount) FROM sales GROUP BY item');
 SELECT why('SELECT shop, count(DISTINCT item) FROM sales GROUP BY shop', 'SELECT count(DISTINCT item) FROM sales');

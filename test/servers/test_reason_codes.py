@@ -13,7 +13,6 @@ NEVER_PRINTED = {
     "not_live": "is the detail of an error",
     "parameter": "EXPLAIN EXECUTE prints its text",
     "time_zone": "EXPLAIN EXECUTE prints its text",
-    "too_many_mappings": "any other miss is nearer",
     "unsupported_definition": "needs a table that is being dropped",
     "unusual_snapshot": "needs a caller in C",
 }
