@@ -87,7 +87,10 @@ bool compensate(const Alignment &alignment, const ViewColumns &columns, Assumpti
     Rows held = Rows().with(alignment.view_joins, alignment.range_table);
     Scope scope{&filters.classes, false, true};
     List *stuck = NIL;
-    List *risky = NIL;
+    // The base plan tests a table's own conditions before those that join it to another.
+    List *risky_scans = NIL;
+    List *risky_joins = NIL;
+
     for (Node *condition : each(alignment.home->conditions)) {
         bool is_views_own =
             any_of(each(held.conditions()), [&](Node *own) { return same(own, condition); });
@@ -108,7 +111,9 @@ bool compensate(const Alignment &alignment, const ViewColumns &columns, Assumpti
         } else if (bms_num_members(alignment.mapped) > 1 && may_raise_by_row(computed) &&
                    !is_pattern_test(computed) &&
                    bms_is_subset(tables_in(condition), alignment.mapped)) {
-            risky = lappend(risky, computed); // another table's filter may have kept rows from it
+            // Another table's filter may have kept rows from it.
+            List *&risky = bms_num_members(tables_in(condition)) > 1 ? risky_joins : risky_scans;
+            risky = lappend(risky, computed);
         } else {
             filters.residual = lappend(filters.residual, computed);
         }
@@ -131,22 +136,26 @@ bool compensate(const Alignment &alignment, const ViewColumns &columns, Assumpti
             columns.blame(condition, scope, mismatch);
         complete &= computed != nullptr;
     }
-    if (risky != NIL) {
+    if (risky_scans != NIL || risky_joins != NIL) {
         List *own = filtered(filters.residual, [&](Node *condition) {
             return bms_is_subset(tables_in(condition), bms_make_singleton(alignment.source));
         });
-        filters.residual = list_concat(list_difference_ptr(filters.residual, own),
-                                       with_guarded_evaluation(own, risky));
+        filters.residual = list_concat(
+            list_difference_ptr(filters.residual, own),
+            with_guarded_evaluation(with_guarded_evaluation(own, risky_scans), risky_joins));
     }
     assumed.techniques.add(Technique::residual_filter, filters.has_row_filter);
     return complete;
 }
 
 List *with_guarded_evaluation(List *conditions, const List *risky) {
-    if (conditions == NIL || !may_raise_by_row(as_node(risky)))
+    List *raising = filtered(risky, [](Node *condition) { return may_raise_by_row(condition); });
+    if (conditions == NIL || raising == NIL)
         return list_concat_copy(conditions, risky);
-    return lappend(list_copy(conditions),
-                   case_when(all_true(conditions), all_true(list_copy(risky)), bool_const(false)));
+    // Inside CASE the planner no longer puts the cheap tests first, so the harmless ones guard too.
+    List *guards = list_concat_copy(conditions, list_difference_ptr(risky, raising));
+    return lappend(list_copy(guards),
+                   case_when(all_true(guards), all_true(raising), bool_const(false)));
 }
 
 } // namespace mvrewrite

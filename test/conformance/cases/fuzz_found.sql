@@ -53,3 +53,12 @@ ANALYZE region, shop, item, sale, note;
 CREATE MATERIALIZED VIEW v1(c1, c2) AS SELECT t132.flag, t133.part FROM shop t132 INNER JOIN item t133 ON (t132.a = t133.id);
 -- expect: same
 SELECT  FROM (SELECT t133.f, t132.b, t132.flag, t132.z, t133.c, t133.part FROM shop t132 INNER JOIN item t133 ON (t132.a = t133.id)) t134(c1, c2, c3, c4, c5, c6) WHERE ((12 / t134.c6) <> 2) AND ((t134.c3)::int > 2);
+
+-- case: a cheap test of a group keeps it from an overflow
+CREATE TABLE item (id int NOT NULL, part int NOT NULL, s text, c char(3) NOT NULL, n numeric(7,2));
+INSERT INTO item VALUES (2, 1, 'B', 'ab', NULL);
+CREATE TABLE sale (item_id int, item_part int NOT NULL, big bigint NOT NULL, d date);
+INSERT INTO sale VALUES (2, 1, 9223372036854775807, date '2011-12-28');
+CREATE MATERIALIZED VIEW v1(c1, c2, c3, c4, c5, c6) AS SELECT (floor(extract(epoch FROM t1.d) / 86400) * 86400), t3.s, t1.big, t2.c, sum(t3.n), count(t1.big) FROM sale t1 INNER JOIN item t2 ON (t1.item_id = t2.id) AND (t1.item_part = t2.part) INNER JOIN item t3 ON (t1.item_id = t3.id) AND (t1.item_part = t3.part) GROUP BY (floor(extract(epoch FROM t1.d) / 86400) * 86400), t3.s, t1.big, t2.c;
+-- expect: same
+SELECT  FROM (SELECT (floor(extract(epoch FROM t1.d) / 86400) * 86400), t3.s, t1.big, t2.c, max(t2.n), sum(t3.n), count(t3.n), sum((t3.n * t3.n)), sum(t1.big), count(t1.big) FROM sale t1 INNER JOIN item t2 ON (t1.item_id = t2.id) AND (t1.item_part = t2.part) INNER JOIN item t3 ON (t1.item_id = t3.id) AND (t1.item_part = t3.part) WHERE (t2.c BETWEEN 'a' AND 'b') GROUP BY (floor(extract(epoch FROM t1.d) / 86400) * 86400), t3.s, t1.big, t2.c) t4(c1, c2, c3, c4, c5, c6, c7, c8, c9, c10) WHERE (((t4.c10 + t4.c3) >= 3) AND (t4.c6 > 2::numeric));
