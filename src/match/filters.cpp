@@ -19,6 +19,13 @@ bool is_pattern_test(const Node *condition) {
            !may_raise(first(like->args));
 }
 
+// A sublink stays bare, so that the planner can make a join of it as it does in the base plan.
+bool needs_guard(const Node *condition) {
+    const Node *positive =
+        is_notclause(condition) ? first(as<BoolExpr>(condition)->args) : condition;
+    return may_raise_by_row(condition) && !is_pattern_test(condition) && !is<SubLink>(positive);
+}
+
 bool can_be_judged_at_start(const Node *condition) {
     return !any_at_level(condition, [](Node *node) {
         return is<SubLink>(node) || (is<Var>(node) && as<Var>(node)->varlevelsup > 0);
@@ -108,8 +115,7 @@ bool compensate(const Alignment &alignment, const ViewColumns &columns, Assumpti
         filters.has_row_filter = true;
         if (computed == nullptr) {
             stuck = lappend(stuck, condition);
-        } else if (bms_num_members(alignment.mapped) > 1 && may_raise_by_row(computed) &&
-                   !is_pattern_test(computed) &&
+        } else if (bms_num_members(alignment.mapped) > 1 && needs_guard(computed) &&
                    bms_is_subset(tables_in(condition), alignment.mapped)) {
             // Another table's filter may have kept rows from it.
             List *&risky = bms_num_members(tables_in(condition)) > 1 ? risky_joins : risky_scans;
@@ -146,6 +152,21 @@ bool compensate(const Alignment &alignment, const ViewColumns &columns, Assumpti
     }
     assumed.techniques.add(Technique::residual_filter, filters.has_row_filter);
     return complete;
+}
+
+List *guarded_by_lookups(List *conditions, const Bitmapset *tables, const List *lookups) {
+    List *own = filtered(
+        conditions, [&](Node *condition) { return bms_is_subset(tables_in(condition), tables); });
+    List *risky = filtered(own, needs_guard);
+    if (risky == NIL)
+        return conditions;
+    List *guards = filtered(own, [](Node *condition) {
+        return !may_raise_by_row(condition) || is_pattern_test(condition);
+    });
+    for (Node *lookup : each(lookups)) // NULL for a padded row
+        guards = lappend(guards, boolean_test(IS_NOT_FALSE, lookup));
+    return lappend(list_difference_ptr(conditions, risky),
+                   case_when(all_true(guards), all_true(risky), bool_const(false)));
 }
 
 List *with_guarded_evaluation(List *conditions, const List *risky) {

@@ -30,6 +30,10 @@ bool compensate(const Alignment &alignment, const ViewColumns &columns, Assumpti
 // added.
 bool implied_or_guarded(const Rows &rows, Node *goal, Assumptions &assumed);
 
+// The conditions, with those on `tables` that could raise an error held back until the lookups have
+// joined them and their other conditions pass. A fetched table has rows that the view filtered out.
+List *guarded_by_lookups(List *conditions, const Bitmapset *tables, const List *lookups);
+
 // The conditions, with each of `risky` that could raise an error held back until the others pass.
 // The planner orders conditions by cost, whatever their order in the query.
 List *with_guarded_evaluation(List *conditions, const List *risky);

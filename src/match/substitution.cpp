@@ -223,6 +223,7 @@ private:
     }
 
     bool fetch_by_keys() {
+        List *lookups = NIL;
         for (int table : members(fetched_)) {
             List *lookup = NIL;
             for (const UniqueKey &key : constraints_of(rte_at(query_.query, table)).keys)
@@ -236,8 +237,12 @@ private:
                 home_->padded =
                     lcons(make<Nest>(bms_make_singleton(table), NIL, NIL, lookup), home_->padded);
             }
+            lookups = list_concat(lookups, lookup);
             assumed_.techniques.add(Technique::fetch_by_key);
         }
+        if (lookups != NIL)
+            filters_.residual = guarded_by_lookups(
+                filters_.residual, bms_add_member(bms_copy(fetched_), it_.source), lookups);
         return true;
     }
 

@@ -62,3 +62,41 @@ INSERT INTO sale VALUES (2, 1, 9223372036854775807, date '2011-12-28');
 CREATE MATERIALIZED VIEW v1(c1, c2, c3, c4, c5, c6) AS SELECT (floor(extract(epoch FROM t1.d) / 86400) * 86400), t3.s, t1.big, t2.c, sum(t3.n), count(t1.big) FROM sale t1 INNER JOIN item t2 ON (t1.item_id = t2.id) AND (t1.item_part = t2.part) INNER JOIN item t3 ON (t1.item_id = t3.id) AND (t1.item_part = t3.part) GROUP BY (floor(extract(epoch FROM t1.d) / 86400) * 86400), t3.s, t1.big, t2.c;
 -- expect: same
 SELECT  FROM (SELECT (floor(extract(epoch FROM t1.d) / 86400) * 86400), t3.s, t1.big, t2.c, max(t2.n), sum(t3.n), count(t3.n), sum((t3.n * t3.n)), sum(t1.big), count(t1.big) FROM sale t1 INNER JOIN item t2 ON (t1.item_id = t2.id) AND (t1.item_part = t2.part) INNER JOIN item t3 ON (t1.item_id = t3.id) AND (t1.item_part = t3.part) WHERE (t2.c BETWEEN 'a' AND 'b') GROUP BY (floor(extract(epoch FROM t1.d) / 86400) * 86400), t3.s, t1.big, t2.c) t4(c1, c2, c3, c4, c5, c6, c7, c8, c9, c10) WHERE (((t4.c10 + t4.c3) >= 3) AND (t4.c6 > 2::numeric));
+
+-- case: a fetched table's filter keeps the view's rows from an overflow
+CREATE TABLE shop (id int NOT NULL);
+INSERT INTO shop VALUES (1);
+CREATE TABLE note (id int NOT NULL, sale_id int NOT NULL, a int NOT NULL, s text);
+INSERT INTO note VALUES (3, 5, 2147483647, 'a');
+ALTER TABLE note ADD PRIMARY KEY (id);
+CREATE MATERIALIZED VIEW v1(c1, c2, c3) AS SELECT t67.id, t67.a, t67.sale_id FROM (SELECT * FROM note t67 WHERE (t67.a > 2)) t67;
+-- expect: same
+SELECT (SELECT sum(DISTINCT t67.a) FROM (SELECT * FROM note t67 WHERE (t67.a > 2)) t67 WHERE ((t67.sale_id + t67.a) IS DISTINCT FROM 0) AND ((t67.s NOT IN ('B', 'abc')) = false)) FROM shop t83;
+
+-- case: a filter on the view keeps a fetched table's rows from a cast
+CREATE TABLE shop (id int NOT NULL);
+INSERT INTO shop VALUES (1);
+CREATE TABLE sale (id int NOT NULL, tz timestamptz);
+INSERT INTO sale VALUES (34, '-infinity'), (35, timestamptz '2024-11-03 06:45:00'), (36, timestamptz '2024-11-05 00:00:00+00'), (37, NULL), (38, timestamptz '2024-11-04 05:00:00+00');
+ALTER TABLE sale ADD UNIQUE (id);
+CREATE MATERIALIZED VIEW v2(c1) AS SELECT t248.id FROM sale t248 GROUP BY t248.id;
+-- expect: same
+SELECT  FROM shop t273 CROSS JOIN LATERAL (SELECT  FROM sale t248 WHERE (extract(year FROM t248.tz)::int <= 1.5) AND (t248.id < t273.id) GROUP BY t248.tz) t274;
+
+-- case: a sublink beside a view of a join stays a join
+CREATE TABLE shop (id int NOT NULL);
+INSERT INTO shop VALUES (5);
+CREATE TABLE sale (id int NOT NULL, shop_id int NOT NULL);
+INSERT INTO sale VALUES (1, 5);
+CREATE TABLE note (sale_id int NOT NULL, a int NOT NULL);
+INSERT INTO note VALUES (27, 2147483647);
+CREATE MATERIALIZED VIEW v1(c1) AS SELECT t61.id FROM sale t61 INNER JOIN shop t63 ON (t61.shop_id = t63.id);
+-- expect: same
+SELECT  FROM sale t61 INNER JOIN shop t63 ON (t61.shop_id = t63.id) WHERE (t61.id = 1::bigint) AND (t61.id IN (SELECT s71.sale_id FROM note s71 WHERE ((s71.a * 3) = s71.a)));
+
+-- case: a fetched table has rows that the view filtered out
+CREATE TABLE item (id int PRIMARY KEY, price int, weight int);
+INSERT INTO item VALUES (1, 10, 2), (2, 10, 0);
+CREATE MATERIALIZED VIEW v1 AS SELECT id FROM item WHERE weight > 0;
+-- expect: same
+SELECT id FROM item WHERE weight > 0 AND price / weight > 1;
