@@ -143,8 +143,10 @@ private:
         if (!one_each)
             assumed_ = before;
         if (it_.view_having != nullptr) {
-            // Its aggregates are the query's only over the same groups.
-            Rows groups = it_.rows.with(conjuncts_of(query_.query->havingQual));
+            // Its aggregates are the query's only over the same groups. A total exists without any
+            // row, so what holds of the rows says nothing about it.
+            Rows groups = (query_.keys != NIL ? it_.rows : Rows())
+                              .with(conjuncts_of(query_.query->havingQual));
             if (!one_each || !columns_.use(it_.view_having) ||
                 (query_.keys == NIL && (grouping_.keys || filters_.has_row_filter)) ||
                 !all_of(each(conjuncts_of(it_.view_having)), [&](Node *condition) {

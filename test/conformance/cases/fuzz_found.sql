@@ -100,3 +100,13 @@ INSERT INTO item VALUES (1, 10, 2), (2, 10, 0);
 CREATE MATERIALIZED VIEW v1 AS SELECT id FROM item WHERE weight > 0;
 -- expect: same
 SELECT id FROM item WHERE weight > 0 AND price / weight > 1;
+
+-- case: a total of no rows is not in a view whose HAVING dropped it
+CREATE TABLE region (id int NOT NULL);
+CREATE TABLE shop (id int NOT NULL, region_id int, boss_id int NOT NULL, a int NOT NULL, b int NOT NULL, z numeric NOT NULL, flag boolean NOT NULL);
+CREATE TABLE item ();
+CREATE TABLE sale (shop_id int NOT NULL, item_id int NOT NULL);
+CREATE VIEW v1(c1, c2, c3, c4, c5, c6) AS SELECT t95.region_id, t95.b, t92.region_id, bool_or(t92.flag) FILTER (WHERE (t92.boss_id < 0.0)), count(*), bit_xor(t95.a) FROM shop t92 INNER JOIN region t93 ON (t92.region_id = t93.id) LEFT JOIN region t94 ON (t92.region_id = t94.id) LEFT JOIN shop t95 ON (t92.boss_id = t95.id) WHERE (t92.z IS NULL) GROUP BY t95.region_id, t95.b, t92.region_id;
+CREATE MATERIALIZED VIEW v2(c1, c2) AS SELECT sum(t96.c6), grouping((t98.item_id + 3), t98.shop_id, (t99.id + (-1))) FROM v1 t96 CROSS JOIN (item t97 LEFT JOIN (sale t98 CROSS JOIN region t99) ON true) GROUP BY ROLLUP ((t98.item_id + 3), t98.shop_id, (t99.id + (-1))) HAVING (sum(t96.c6) >= 0.333);
+-- expect: same
+SELECT sum(t96.c6) FROM (SELECT t95.region_id, t95.b, t92.region_id, bool_or(t92.flag) FILTER (WHERE (t92.boss_id < 0.0)), count(*), bit_xor(t95.a) FROM shop t92 INNER JOIN region t93 ON (t92.region_id = t93.id) LEFT JOIN region t94 ON (t92.region_id = t94.id) LEFT JOIN shop t95 ON (t92.boss_id = t95.id) WHERE (t92.z IS NULL) GROUP BY t95.region_id, t95.b, t92.region_id) t96(c1, c2, c3, c4, c5, c6) CROSS JOIN (item t97 LEFT JOIN (sale t98 CROSS JOIN region t99) ON true);
