@@ -154,7 +154,7 @@ bool compensate(const Alignment &alignment, const ViewColumns &columns, Assumpti
     return complete;
 }
 
-List *guarded_by_lookups(List *conditions, const Bitmapset *tables, const List *lookups) {
+List *guarded_by(List *conditions, const Bitmapset *tables, const List *selection) {
     List *own = filtered(
         conditions, [&](Node *condition) { return bms_is_subset(tables_in(condition), tables); });
     List *risky = filtered(own, needs_guard);
@@ -163,8 +163,7 @@ List *guarded_by_lookups(List *conditions, const Bitmapset *tables, const List *
     List *guards = filtered(own, [](Node *condition) {
         return !may_raise_by_row(condition) || is_pattern_test(condition);
     });
-    for (Node *lookup : each(lookups)) // NULL for a padded row
-        guards = lappend(guards, boolean_test(IS_NOT_FALSE, lookup));
+    guards = list_concat_copy(selection, guards);
     return lappend(list_difference_ptr(conditions, risky),
                    case_when(all_true(guards), all_true(risky), bool_const(false)));
 }

@@ -30,9 +30,9 @@ bool compensate(const Alignment &alignment, const ViewColumns &columns, Assumpti
 // added.
 bool implied_or_guarded(const Rows &rows, Node *goal, Assumptions &assumed);
 
-// The conditions, with those on `tables` that could raise an error held back until the lookups have
-// joined them and their other conditions pass. A fetched table has rows that the view filtered out.
-List *guarded_by_lookups(List *conditions, const Bitmapset *tables, const List *lookups);
+// The conditions, with those on `tables` that could raise an error held back until the others
+// pass, and so does `selection`, which tells the rows that the query would have read.
+List *guarded_by(List *conditions, const Bitmapset *tables, const List *selection);
 
 // The conditions, with each of `risky` that could raise an error held back until the others pass.
 // The planner orders conditions by cost, whatever their order in the query.

@@ -225,7 +225,7 @@ private:
     }
 
     bool fetch_by_keys() {
-        List *lookups = NIL;
+        List *found = NIL; // a fetched table also has rows that the view filtered out
         for (int table : members(fetched_)) {
             List *lookup = NIL;
             for (const UniqueKey &key : constraints_of(rte_at(query_.query, table)).keys)
@@ -239,12 +239,13 @@ private:
                 home_->padded =
                     lcons(make<Nest>(bms_make_singleton(table), NIL, NIL, lookup), home_->padded);
             }
-            lookups = list_concat(lookups, lookup);
+            for (Node *equality : each(lookup)) // NULL for a padded row
+                found = lappend(found, boolean_test(IS_NOT_FALSE, equality));
             assumed_.techniques.add(Technique::fetch_by_key);
         }
-        if (lookups != NIL)
-            filters_.residual = guarded_by_lookups(
-                filters_.residual, bms_add_member(bms_copy(fetched_), it_.source), lookups);
+        if (found != NIL)
+            filters_.residual = guarded_by(filters_.residual,
+                                           bms_add_member(bms_copy(fetched_), it_.source), found);
         return true;
     }
 
@@ -253,6 +254,9 @@ private:
         match_.techniques.add(Technique::grouping_set, view_.query->groupingSets != NIL);
         List *on_source = list_concat(list_concat_copy(it_.witnesses, grouping_.selector),
                                       filters_.whole_buckets);
+        if (filters_.whole_buckets != NIL)
+            filters_.residual = guarded_by(filters_.residual, bms_make_singleton(it_.source),
+                                           filters_.whole_buckets);
         for (Node *condition : each(filters_.residual)) {
             bool own = bms_is_subset(tables_in(condition), bms_make_singleton(it_.source));
             (own ? on_source : home_->conditions) =

@@ -110,3 +110,10 @@ CREATE VIEW v1(c1, c2, c3, c4, c5, c6) AS SELECT t95.region_id, t95.b, t92.regio
 CREATE MATERIALIZED VIEW v2(c1, c2) AS SELECT sum(t96.c6), grouping((t98.item_id + 3), t98.shop_id, (t99.id + (-1))) FROM v1 t96 CROSS JOIN (item t97 LEFT JOIN (sale t98 CROSS JOIN region t99) ON true) GROUP BY ROLLUP ((t98.item_id + 3), t98.shop_id, (t99.id + (-1))) HAVING (sum(t96.c6) >= 0.333);
 -- expect: same
 SELECT sum(t96.c6) FROM (SELECT t95.region_id, t95.b, t92.region_id, bool_or(t92.flag) FILTER (WHERE (t92.boss_id < 0.0)), count(*), bit_xor(t95.a) FROM shop t92 INNER JOIN region t93 ON (t92.region_id = t93.id) LEFT JOIN region t94 ON (t92.region_id = t94.id) LEFT JOIN shop t95 ON (t92.boss_id = t95.id) WHERE (t92.z IS NULL) GROUP BY t95.region_id, t95.b, t92.region_id) t96(c1, c2, c3, c4, c5, c6) CROSS JOIN (item t97 LEFT JOIN (sale t98 CROSS JOIN region t99) ON true);
+
+-- case: a time bound keeps the view's rows from a division
+CREATE TABLE sale (shop_id int, tz timestamptz);
+INSERT INTO sale VALUES (0, NULL);
+CREATE MATERIALIZED VIEW v2(c1, c2) AS SELECT date_trunc('day', t129.tz), t129.shop_id FROM sale t129;
+-- expect: same
+SELECT  FROM sale t129 WHERE (t129.tz > (timestamptz '2023-12-31 00:00:00' + (now() - now()))) AND (((12 / t129.shop_id) <= 2) OR ((t129.tz >= timestamptz '2023-12-31 00:00:00') OR (date_trunc('day', t129.tz) >= timestamptz '2023-12-31 16:59:59+00')));
