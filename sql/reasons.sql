@@ -133,5 +133,18 @@ SELECT view, block, outcome FROM mvrewrite.explain(:'totals');
 INSERT INTO sales VALUES (1, 1, now(), 1, 1);
 SELECT code, reason FROM mvrewrite.explain(:'totals') WHERE view = 'v'::regclass;
 
+-- The roll-up of a count calls a function that the query does not.
+DROP MATERIALIZED VIEW inner_view CASCADE;
+CREATE MATERIALIZED VIEW v AS SELECT shop, item, count(*) FROM sales GROUP BY shop, item;
+BEGIN;
+GRANT USAGE ON SCHEMA reasons TO regress_reasoner;
+GRANT SELECT ON sales TO regress_reasoner;
+REVOKE EXECUTE ON FUNCTION sum(bigint) FROM PUBLIC;
+SET LOCAL mvrewrite.cost_function = prefer_views;
+SET LOCAL ROLE regress_reasoner;
+SELECT trim(plan) FROM plan('SELECT count(*) FROM sales') WHERE plan LIKE '%dropped%';
+SELECT count(*) FROM sales;
+ROLLBACK;
+
 DROP SCHEMA reasons CASCADE;
 DROP ROLE regress_reasoner;

@@ -9,7 +9,7 @@ from harness.installation import ROOT
 CODE = re.compile(r'(?<!\()"([a-z_]+)"(?=(?: : "\w+")?,\s+(?:psprintf\(|"(?:[^" ]+ ){3}|"mvrewrite\.\w+ |text\b))')
 NEVER_PRINTED = {
     "error": "needs a bug",
-    "no_privilege": "arises only at executor start",
+    "no_privilege": "EXPLAIN prints its text",
     "not_live": "is the detail of an error",
     "parameter": "EXPLAIN EXECUTE prints its text",
     "time_zone": "EXPLAIN EXECUTE prints its text",
