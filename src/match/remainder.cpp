@@ -60,6 +60,18 @@ bool is_safe_outside_filter(const Alignment &alignment, Node *definition) {
                          list_member(get_tlist_exprs(query.query->targetList, true), definition))));
 }
 
+// The times that the view holds say nothing of the rows that its filter left out.
+List *over_all_time(const List *guards) {
+    List *widened = NIL;
+    for (const List *stored : each<List>(guards)) {
+        Guard guard = read_guard(stored);
+        if (guard.kind == GuardKind::TimeZone)
+            guard.number = 0;
+        add_guard(widened, guard);
+    }
+    return widened;
+}
+
 } // namespace
 
 bool remainder_can_cover(const Alignment &alignment, const Filters &filters) {
@@ -125,6 +137,7 @@ bool add_remainders(const Alignment &alignment, const Filters &filters, const Li
             }))
             return false;
         add(lappend(list_copy(own), boolean_test(IS_NOT_TRUE, all_true(filters.uncovered))));
+        assumed.guards = over_all_time(assumed.guards);
         match.techniques.add(Technique::remainder);
     }
     for (const ViewColumn &column : alignment.columns)

@@ -117,3 +117,14 @@ INSERT INTO sale VALUES (0, NULL);
 CREATE MATERIALIZED VIEW v2(c1, c2) AS SELECT date_trunc('day', t129.tz), t129.shop_id FROM sale t129;
 -- expect: same
 SELECT  FROM sale t129 WHERE (t129.tz > (timestamptz '2023-12-31 00:00:00' + (now() - now()))) AND (((12 / t129.shop_id) <= 2) OR ((t129.tz >= timestamptz '2023-12-31 00:00:00') OR (date_trunc('day', t129.tz) >= timestamptz '2023-12-31 16:59:59+00')));
+
+-- case: a remainder has times outside the view's range
+CREATE TABLE sale (id int, tz timestamptz);
+INSERT INTO sale VALUES (1, timestamptz '2023-09-29 00:00:00.000001+00'), (26, timestamptz '2023-09-28 23:59:59.999999');
+CREATE TABLE note (sale_id int, s text);
+INSERT INTO note VALUES (26, NULL), (1, 'ab');
+SET TimeZone = 'Australia/Lord_Howe';
+CREATE MATERIALIZED VIEW v1(c1) AS SELECT date_trunc('hour', t190.tz) FROM sale t190 INNER JOIN (SELECT * FROM note t191 WHERE (t191.s IN ('abc', 'a'))) t191 ON (t190.id = t191.sale_id);
+SET TimeZone = 'UTC';
+-- expect: same
+SELECT  FROM sale t190 INNER JOIN note t191 ON (t190.id = t191.sale_id) GROUP BY date_trunc('hour', t190.tz);
