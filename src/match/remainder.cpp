@@ -128,9 +128,10 @@ bool add_remainders(const Alignment &alignment, const Filters &filters, const Li
         match.remainders =
             lappend(match.remainders, make<Remainder>(joins, mapped(grouping, as_refreshed)));
     };
-    for (List *edge : each<List>(filters.edges))
-        add(list_concat(list_concat_copy(edge, list_difference_ptr(own, filters.bounds)),
-                        filters.uncovered));
+    for (List *edge : each<List>(filters.edges)) {
+        List *others = guarded_by(list_difference_ptr(own, filters.bounds), tables_in(edge), edge);
+        add(list_concat(list_concat_copy(edge, others), filters.uncovered));
+    }
     if (filters.uncovered != NIL) {
         if (!all_of(each(list_concat_copy(definitions, grouping)), [&](Node *definition) {
                 return is_safe_outside_filter(alignment, definition);

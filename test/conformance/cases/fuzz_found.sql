@@ -128,3 +128,12 @@ CREATE MATERIALIZED VIEW v1(c1) AS SELECT date_trunc('hour', t190.tz) FROM sale 
 SET TimeZone = 'UTC';
 -- expect: same
 SELECT  FROM sale t190 INNER JOIN note t191 ON (t190.id = t191.sale_id) GROUP BY date_trunc('hour', t190.tz);
+
+-- case: the bounds of a ragged end keep its rows from an overflow
+CREATE TABLE sale (shop_id int, big bigint, tz timestamptz);
+INSERT INTO sale VALUES (1, 9223372036854775807, timestamptz '2006-10-29 02:30:59');
+CREATE MATERIALIZED VIEW v1(c1, c2, c3) AS SELECT t28.shop_id, t28.big, date_trunc('month', t28.tz) FROM sale t28;
+SET plan_cache_mode = force_generic_plan;
+PREPARE q0(timestamptz, int) AS SELECT  FROM sale t28 WHERE (t28.tz = $1) AND ((t28.big + t28.shop_id) = $2);
+-- expect: same
+EXECUTE q0(timestamptz '2006-10-29 04:01:00.000001', (-1));
