@@ -24,6 +24,11 @@ FROM mvrewrite.explain(:'query');
 SELECT view, block, outcome, test.base_rows(rewritten) = test.base_rows(:'query') AS same
 FROM mvrewrite.explain(:'query') WHERE outcome = 'chosen';
 
+-- A view may win one block and lose another.
+SELECT view, block, outcome, reason
+FROM mvrewrite.explain('SELECT (SELECT sum(amount) FROM orders WHERE day = 1), (SELECT sum(amount) FROM orders)')
+WHERE outcome IN ('chosen', 'lost on cost') ORDER BY block, outcome;
+
 -- Parameters, and statements that hold a query. Nothing is run.
 SELECT view, outcome, rewritten LIKE '%$1%' AS has_parameter
 FROM mvrewrite.explain('SELECT sum(amount) FROM orders WHERE day = $1') LIMIT 1;
@@ -90,7 +95,36 @@ SET ROLE regress_explainer;
 SELECT view, outcome, code, reason, fix FROM mvrewrite.explain('SELECT count(*) FROM orders');
 RESET ROLE;
 
+-- The SQL reads a live view's pending changes through a function, and stays right as writes go on.
+ALTER TABLE orders DISABLE ROW LEVEL SECURITY;
 SET client_min_messages = warning;
+SELECT mvrewrite.enable('by_shop', live => true);
+INSERT INTO orders VALUES (9, 1, 5, NULL);
+\set query 'SELECT shop, count(*) FROM orders WHERE shop > 1 GROUP BY shop'
+SELECT rewritten FROM mvrewrite.explain(:'query') WHERE outcome = 'chosen' \gset
+SELECT substring(:'rewritten' FROM 'FROM \S+'), test.rows(:'rewritten'), test.base_rows(:'query');
+DELETE FROM orders WHERE shop = 2;
+SELECT test.rows(:'rewritten'), test.base_rows(:'query');
+SELECT count(*) FROM mvrewrite.trace(:'query') WHERE query LIKE '%current_rows%';
+SELECT * FROM mvrewrite.current_rows(NULL::by_day);
+SELECT * FROM mvrewrite.current_rows(NULL::orders);
+SELECT * FROM mvrewrite.current_rows(NULL::mvrewrite.changes);
+SET ROLE regress_explainer;
+SELECT * FROM mvrewrite.current_rows(NULL::by_shop);
+RESET ROLE;
+GRANT SELECT ON by_shop TO regress_explainer;
+SET ROLE regress_explainer;
+SELECT * FROM mvrewrite.current_rows(NULL::by_shop);
+RESET ROLE;
+GRANT SELECT ON orders TO regress_explainer;
+SET ROLE regress_explainer;
+SELECT * FROM mvrewrite.current_rows(NULL::by_shop) ORDER BY shop;
+RESET ROLE;
+ALTER TABLE orders ENABLE ROW LEVEL SECURITY;
+SET ROLE regress_explainer;
+SELECT * FROM mvrewrite.current_rows(NULL::by_shop);
+RESET ROLE;
+
 DROP TABLE orders, lonely CASCADE;
 DROP FUNCTION secret;
 DROP ROLE regress_explainer;

@@ -72,6 +72,21 @@ SELECT why('SELECT size(amount), count(*) FROM sales GROUP BY 1', 'SELECT size(a
 BEGIN ISOLATION LEVEL SERIALIZABLE;
 SELECT why(:'totals', :'totals');
 ROLLBACK;
+CREATE VIEW plain AS SELECT shop, amount FROM sales;
+SELECT why('SELECT shop, sum(amount), count(*) FROM plain GROUP BY shop', 'SELECT shop, sum(amount) FROM plain GROUP BY shop',
+           $$SELECT mvrewrite.enable('v', live => true);
+             CREATE OR REPLACE VIEW plain AS SELECT shop, amount FROM sales WHERE item IN (SELECT item FROM items);
+             REFRESH MATERIALIZED VIEW v; DELETE FROM sales$$);
+CREATE FUNCTION state() RETURNS text PARALLEL SAFE LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN (SELECT format('[%s] %s', code, reason) FROM mvrewrite.views WHERE view = 'v'::regclass);
+END $$;
+CREATE MATERIALIZED VIEW v AS :totals;
+BEGIN;
+SELECT count(set_config(name, 'on', true)) FROM pg_settings WHERE name IN ('force_parallel_mode', 'debug_parallel_query');
+SELECT state();
+ROLLBACK;
+DROP MATERIALIZED VIEW v;
 
 -- It is not enrolled.
 SELECT why(:'totals', :'totals', $$SELECT mvrewrite.disable('v')$$);
@@ -80,6 +95,11 @@ SELECT why('SELECT count(*) FROM sales, pg_class', :'totals');
 CREATE MATERIALIZED VIEW v AS SELECT 1;
 SELECT code, reason FROM mvrewrite.views WHERE view = 'v'::regclass;
 DROP MATERIALIZED VIEW v;
+BEGIN;
+CREATE MATERIALIZED VIEW v AS SELECT count(*) FROM plain;
+CREATE OR REPLACE VIEW plain AS SELECT shop, amount FROM plain;
+SELECT state();
+ROLLBACK;
 CREATE ROLE regress_reasoner;
 SELECT why(:'totals', :'totals', 'ALTER MATERIALIZED VIEW v OWNER TO regress_reasoner');
 SELECT why(:'totals', :'totals', 'ALTER MATERIALIZED VIEW v OWNER TO regress_reasoner;
@@ -105,13 +125,23 @@ DROP MATERIALIZED VIEW v;
 CREATE MATERIALIZED VIEW v AS SELECT item, sum(amount) FROM sales WHERE item > 2 GROUP BY item;
 SET plan_cache_mode = force_generic_plan;
 PREPARE above(int) AS SELECT sum(amount) FROM sales WHERE item > $1;
-CREATE FUNCTION plan(statement text) RETURNS SETOF text LANGUAGE plpgsql AS $$
+CREATE FUNCTION dropped(statement text) RETURNS SETOF text LANGUAGE plpgsql AS $$
+DECLARE
+    plan jsonb;
 BEGIN
-    RETURN QUERY EXECUTE 'EXPLAIN (COSTS off) ' || statement;
+    EXECUTE 'EXPLAIN (FORMAT json) ' || statement INTO plan;
+    RETURN QUERY SELECT format('[%s] %s', candidate ->> 'Reason Code', candidate ->> 'Dropped')
+    FROM jsonb_path_query(plan, 'strict $.** ? (exists (@.Dropped))') candidate;
 END $$;
-SELECT trim(plan) FROM plan('EXECUTE above(0)') WHERE plan LIKE '%dropped%';
+SELECT dropped('EXECUTE above(0)');
 SELECT mvrewrite.reset_misses();
 EXECUTE above(0);
+SELECT view, code, reason FROM mvrewrite.misses;
+
+-- That new plan raises an error, which the execution does not.
+PREPARE fragile(int) AS SELECT CASE WHEN sum(amount) < 0 THEN 1 / $1 ELSE 1 END FROM sales WHERE item > $1;
+SELECT mvrewrite.reset_misses();
+EXECUTE fragile(0);
 SELECT view, code, reason FROM mvrewrite.misses;
 RESET plan_cache_mode;
 DROP MATERIALIZED VIEW v;
@@ -121,7 +151,7 @@ CREATE MATERIALIZED VIEW v AS SELECT date_trunc('hour', sold), sum(amount) FROM 
 PREPARE daily AS SELECT date_trunc('day', sold), sum(amount) FROM sales GROUP BY 1;
 SELECT test.views('EXECUTE daily');
 SET TimeZone = 'Asia/Kolkata';
-SELECT trim(plan) FROM plan('EXECUTE daily') WHERE plan LIKE '%dropped%';
+SELECT dropped('EXECUTE daily');
 DROP MATERIALIZED VIEW v;
 
 -- It is built on a view that is exact only with its pending changes.
@@ -142,7 +172,8 @@ GRANT SELECT ON sales TO regress_reasoner;
 REVOKE EXECUTE ON FUNCTION sum(bigint) FROM PUBLIC;
 SET LOCAL mvrewrite.cost_function = prefer_views;
 SET LOCAL ROLE regress_reasoner;
-SELECT trim(plan) FROM plan('SELECT count(*) FROM sales') WHERE plan LIKE '%dropped%';
+SELECT dropped('SELECT count(*) FROM sales');
+SELECT why('SELECT count(*) FROM sales');
 SELECT count(*) FROM sales;
 ROLLBACK;
 

@@ -10,6 +10,10 @@ CREATE FUNCTION trace(query text,
 RETURNS SETOF record ROWS 10 LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'mvrewrite_trace';
 COMMENT ON FUNCTION trace IS 'the query after each rule that changed it';
 
+CREATE FUNCTION current_rows(view anyelement) RETURNS SETOF anyelement
+LANGUAGE c STABLE AS 'MODULE_PATHNAME', 'mvrewrite_current_rows';
+COMMENT ON FUNCTION current_rows IS 'the rows of the view NULL::name, with its pending changes applied';
+
 CREATE FUNCTION view_state(view regclass)
 RETURNS TABLE (enrolled boolean, readiness text, code text, reason text, fix text,
                stale_since timestamptz, last_refresh timestamptz, settings text, live boolean,

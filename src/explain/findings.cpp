@@ -6,6 +6,7 @@
 #include "config/settings.h"
 #include "explain/dependent_views.h"
 #include "explain/rewritten_sql.h"
+#include "explain/view_places.h"
 #include "oneof/preview.h"
 #include "pg/catalog_row.h"
 #include "pg/walk.h"
@@ -20,14 +21,23 @@ const Outcome *winner(const Preview &preview) {
     return nullptr;
 }
 
-// Of the alternatives that read the view, the one that came closest to being run.
-const Outcome *best_outcome(const Preview &preview, Oid view) {
+// Does the alternative read the view in that block, or a view that is built on it?
+bool places(const Outcome &outcome, Oid view, std::optional<int> block) {
+    if (!list_member_oid(outcome.views, view))
+        return false;
+    ViewPlaces found(outcome.query);
+    return !block || !found.block_of(view) ||
+           list_member_oid(found.views_in(*block).value_or(NIL), view);
+}
+
+// Of the alternatives that do, the one that came closest to being run.
+const Outcome *best_outcome(const Preview &preview, Oid view, std::optional<int> block) {
     auto rank = [](const Outcome &outcome) {
         return std::tuple(!outcome.chosen, !outcome.cost, outcome.cost);
     };
     const Outcome *best = nullptr;
     for (const Outcome &outcome : preview.outcomes)
-        if (list_member_oid(outcome.views, view) && (!best || rank(outcome) < rank(*best)))
+        if (places(outcome, view, block) && (!best || rank(outcome) < rank(*best)))
             best = &outcome;
     return best;
 }
@@ -45,10 +55,19 @@ const char *shared_table(const Query *statement, Oid view) {
     return name;
 }
 
-Reason lost_on_cost(const Finding &finding, const Preview &preview) {
+// The views that answer the block in the statement that would be run.
+const List *rivals(const Preview &preview, std::optional<int> block) {
+    const Outcome *chosen = winner(preview);
+    if (chosen == nullptr)
+        return NIL;
+    return block ? ViewPlaces(chosen->query).views_in(*block).value_or(chosen->views)
+                 : chosen->views;
+}
+
+Reason lost_on_cost(const Finding &finding, const List *rivals) {
     const char *prefers = psprintf("cost function \"%s\" prefers", settings.cost_function);
-    if (const Outcome *chosen = winner(preview))
-        return {"cost", psprintf("%s %s", prefers, relation_names(chosen->views))};
+    if (rivals != NIL)
+        return {"cost", psprintf("%s %s", prefers, relation_names(rivals))};
 
     const char *text = psprintf("%s the query's own tables", prefers);
     if (preview_readiness(*finding.view).repair != nullptr)
@@ -74,7 +93,8 @@ Finding judge(const Attempt &attempt, const Preview &preview) {
     if (attempt.reason)
         return finding;
 
-    const Outcome *outcome = best_outcome(preview, attempt.view);
+    std::optional<int> block = ViewPlaces(attempt.query).block_of(attempt.view);
+    const Outcome *outcome = best_outcome(preview, attempt.view, block);
     bool chosen = outcome != nullptr && outcome->chosen;
     if (!chosen)
         finding.reason = outcome && outcome->reason ? outcome->reason : why_unusable(attempt.view);
@@ -88,7 +108,7 @@ Finding judge(const Attempt &attempt, const Preview &preview) {
     finding.rewritten = outcome ? outcome->query : attempt.query;
     finding.views = outcome ? outcome->views : list_make1_oid(attempt.view);
     if (!chosen)
-        finding.reason = lost_on_cost(finding, preview);
+        finding.reason = lost_on_cost(finding, rivals(preview, block));
     return finding;
 }
 
@@ -145,6 +165,7 @@ const char *fate_name(Fate fate) {
 }
 
 Diagnosis diagnose(const Query *statement, const char *text, ParamListInfo params, Depth depth) {
+    statement = with_labelled_blocks(statement);
     Preview seen = preview(statement, text, params, depth == Depth::Full);
     if (seen.refusal)
         return {{Finding{{}, {}, Fate::NoMatch, seen.refusal}}, {}};

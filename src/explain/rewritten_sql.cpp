@@ -1,9 +1,10 @@
 #include "explain/rewritten_sql.h"
 
+#include "explain/current_rows_call.h"
 #include "oneof/preview.h"
 #include "pg/normal_form.h"
 #include "pg/subtransaction.h"
-#include "pg/walk.h"
+#include "readiness/live/repair_plan.h"
 #include "rewrite/source/current_rows.h"
 
 extern "C" {
@@ -11,23 +12,20 @@ extern "C" {
 }
 
 namespace mvrewrite {
-
 namespace {
-
-// A live view's log is read by a call that SQL cannot write.
-bool is_internal_argument(Node *node) {
-    return is<Const>(node) && exprType(node) == INTERNALOID;
-}
 
 const char *print_if_possible(Query *statement, const List *views) {
     for (Oid view : each_oid(views)) {
         if (!ConditionalLockRelationOid(view, AccessShareLock) ||
             !SearchSysCacheExists1(RELOID, ObjectIdGetDatum(view)))
             return nullptr;
-        if (const Node *repair = preview_readiness(view).repair)
+        const Node *repair = preview_readiness(view).repair;
+        if (repair != nullptr && !repair_from_node(repair).pending.empty())
+            call_current_rows(statement, view);
+        else if (repair != nullptr)
             read_current_rows(statement, view, repair);
     }
-    return any_node(statement, &is_internal_argument) ? nullptr : to_sql(statement);
+    return to_sql(statement);
 }
 
 } // namespace

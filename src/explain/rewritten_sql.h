@@ -5,8 +5,7 @@
 
 namespace mvrewrite {
 
-// Null if one of the views is being refreshed, or has pending changes.
-// It keeps no lock that a refresh would wait for.
+// Null if one of the views is being refreshed. It keeps no lock that a refresh would wait for.
 const char *rewritten_sql(const Query *statement, const List *views);
 
 // The names as the user would write them, separated by commas.

@@ -8,6 +8,7 @@
 extern "C" {
 #include "access/relation.h"
 #include "storage/bufmgr.h"
+#include "utils/regproc.h"
 }
 
 namespace mvrewrite {
@@ -31,6 +32,20 @@ bool is_gated_shut(const Plan *plan) {
 bool needs_no_parameter(const List *guard) {
     GuardKind kind = read_guard(guard).kind;
     return kind != GuardKind::Condition && kind != GuardKind::Implication;
+}
+
+// For a plan whose additions are not permitted.
+Reason why_forbidden(const BranchPlan &plan) {
+    for (Oid function : each_oid(plan.functions)) {
+        if (may_execute(function))
+            continue;
+        const char *name = format_procedure(function);
+        return {"no_privilege",
+                psprintf("the rewritten query calls %s, which the user may not execute", name),
+                psprintf("GRANT EXECUTE ON FUNCTION %s TO %s", name,
+                         quote_identifier(GetUserNameFromId(GetUserId(), false)))};
+    }
+    return {"no_privilege", "the rewritten query reads a table with row security"};
 }
 
 bool has_no_pages(Oid view) {
@@ -78,6 +93,8 @@ const PlannedStmt *Contender::plan() {
                                                      contest_.planning_input()));
         if (!branch_.plan)
             drop(locked);
+        else if (!additions_permitted(*branch_.plan.get()))
+            drop(why_forbidden(*branch_.plan.get()));
     }
     return dropped_ ? nullptr : branch_.plan->statement;
 }
@@ -185,8 +202,7 @@ bool Contender::lock_to_run() {
             return true;
         unlock_indexes(planned.indexes);
         if (current)
-            return drop({"no_privilege", "the rewritten query needs a function that the user may "
-                                         "not execute, or a table with row security"});
+            return drop(why_forbidden(planned));
         if (fresh)
             return drop(locked);
         branch_.plan.replace(&branch_, nullptr);

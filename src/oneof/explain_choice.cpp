@@ -56,8 +56,10 @@ void print_group(int number, const Contender &contender, ExplainState *output) {
         ExplainPropertyList("Views", view_names(contender, output), output);
         ExplainPropertyText("Readiness", name_of(contender.readiness()), output);
     }
-    if (contender.dropped())
-        ExplainPropertyText("Dropped", contender.dropped().text, output);
+    if (Reason reason = contender.dropped()) {
+        ExplainPropertyText("Dropped", reason.text, output);
+        ExplainPropertyText("Reason Code", reason.code, output);
+    }
     if (const Plan *plan = shown_plan(contender, output)) {
         ExplainPropertyFloat("Cost", nullptr, plan->total_cost, 2, output);
         ExplainPropertyFloat("Rows", nullptr, plan->plan_rows, 0, output);

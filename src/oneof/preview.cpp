@@ -1,8 +1,11 @@
 #include "oneof/preview.h"
 
+#include "catalog/options.h"
 #include "config/settings.h"
 #include "flatten/inline_functions.h"
 #include "oneof/chooser.h"
+#include "readiness/live/capture.h"
+#include "readiness/standing.h"
 
 extern "C" {
 #include "utils/snapmgr.h"
@@ -23,6 +26,17 @@ Reason refusal_of(Original &original) {
         return {"row_security", "row security applies to a table of the query",
                 "run it as a role that the policies do not apply to"};
     return {};
+}
+
+// Something under a view that was made live may have been replaced since.
+Reason why_no_longer_live(Oid view) {
+    if (!stored_options(view).value_or(EnrolmentOptions{}).live)
+        return {};
+    Reason cause = why_not_live(view);
+    if (!cause)
+        return {};
+    return {cause.code, psprintf("the view is stale, and cannot be live since %s", cause.text),
+            cause.fix != nullptr ? cause.fix : refresh_command(view)};
 }
 
 void add_outcomes(Preview &result, Chooser &chooser) {
@@ -70,6 +84,9 @@ Verdict preview_readiness(Oid view) {
     ViewGate gate(GetActiveSnapshot(), Moment::Planning, false);
     Verdict verdict = gate.verdict(view);
     gate.release();
+    if (verdict.reason && strcmp(verdict.reason.code, "stale") == 0)
+        if (Reason reason = why_no_longer_live(view))
+            verdict.reason = reason;
     return verdict;
 }
 

@@ -7,15 +7,6 @@ from harness.installation import ROOT
 
 # A Reason is written {"code", "text in words", ...}.
 CODE = re.compile(r'(?<!\()"([a-z_]+)"(?=(?: : "\w+")?,\s+(?:psprintf\(|"(?:[^" ]+ ){3}|"mvrewrite\.\w+ |text\b))')
-NEVER_PRINTED = {
-    "error": "needs a bug",
-    "no_privilege": "EXPLAIN prints its text",
-    "not_live": "is the detail of an error",
-    "parameter": "EXPLAIN EXECUTE prints its text",
-    "time_zone": "EXPLAIN EXECUTE prints its text",
-    "unsupported_definition": "needs a table that is being dropped",
-    "unusual_snapshot": "needs a caller in C",
-}
 
 
 def text_of(*patterns):
@@ -28,9 +19,9 @@ class ReasonCodes(unittest.TestCase):
     def test_the_manual_lists_exactly_these(self):
         table = text_of("docs/diagnostics.md").split("## Reason codes")[1]
         listed = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| (`.*?) \|", table, re.MULTILINE)))
-        self.assertEqual(set(listed), self.codes - {"not_live"})
+        self.assertEqual(set(listed), self.codes)
 
     def test_each_is_in_an_expected_file(self):
         printed = re.findall(r"(?:^|[\[|]) *(\w+) *(?=[\]|]|$)",
                              text_of("expected/*.out", "test/isolation/expected/*.out"), re.MULTILINE)
-        self.assertEqual(self.codes - set(printed) - set(NEVER_PRINTED), set())
+        self.assertEqual(self.codes - set(printed), set())
