@@ -2,6 +2,7 @@
 
 #include "expr/clauses.h"
 #include "pg/normal_form.h"
+#include "pg/walk.h"
 
 extern "C" {
 #include "optimizer/tlist.h"
@@ -33,6 +34,25 @@ bool has_unusual_key(const Query *level) {
         return (level->hasTargetSRFs && expression_returns_set(key)) ||
                clause->eqop != lookup_type_cache(exprType(key), TYPECACHE_EQ_OPR)->eq_opr;
     });
+}
+
+bool can_be_planned(const FullJoin *join) {
+    auto reads = [&](Node *operand, int side) {
+        Bitmapset *tables = tables_in(operand);
+        return !bms_is_empty(tables) && bms_is_subset(tables, all_tables(join->sides.at(side)));
+    };
+    auto pairs_the_sides = [&](Node *condition) {
+        auto *test = as<OpExpr>(condition);
+        if (test == nullptr || list_length(test->args) != 2)
+            return false;
+        Node *a = first(test->args);
+        Node *b = second(test->args);
+        return ((reads(a, 0) && reads(b, 1)) || (reads(a, 1) && reads(b, 0))) &&
+               (op_mergejoinable(test->opno, exprType(a)) ||
+                op_hashjoinable(test->opno, exprType(a)));
+    };
+    return all_of(each(join->conditions), is<Const>) ||
+           any_of(each(join->conditions), pairs_the_sides);
 }
 
 Block block_of(const Query *level, const char *obstacle) {
@@ -73,6 +93,20 @@ Block view_block(const Query *definition) {
                     : definition->distinctClause != NIL ? "DISTINCT over aggregates or windows"
                     : definition->hasTargetSRFs         ? "a set-returning function"
                                                         : nullptr);
+}
+
+bool has_unplannable_full_join(Query *statement) {
+    auto is_full_join = [](Node *node) {
+        return is<JoinExpr>(node) && as<JoinExpr>(node)->jointype == JOIN_FULL;
+    };
+    bool found = false;
+    for_each_level(statement, [&](Query *level) {
+        if (any_at_level(level->jointree, is_full_join))
+            for_each_nest(nest_of(level->jointree), [&](Nest *nest) {
+                found |= !all_of(each<FullJoin>(nest->full_joins), can_be_planned);
+            });
+    });
+    return found;
 }
 
 } // namespace mvrewrite

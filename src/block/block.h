@@ -24,4 +24,8 @@ Block query_block(const Query *level);
 // A view is also irregular if a clause after HAVING removes or adds rows.
 Block view_block(const Query *definition);
 
+// Has any level a FULL JOIN with no equality to merge or hash on? It can be planned only if a
+// condition from another level makes a left join of it, and a rewrite might hide that condition.
+bool has_unplannable_full_join(Query *statement);
+
 } // namespace mvrewrite

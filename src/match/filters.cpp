@@ -3,6 +3,7 @@
 #include "expr/build.h"
 #include "expr/clauses.h"
 #include "expr/fold.h"
+#include "match/error_guard.h"
 #include "pg/walk.h"
 
 namespace mvrewrite {
@@ -12,20 +13,6 @@ bool has_parameter(const void *tree) {
     return any_at_level(tree, [](Node *node) { return is<Param>(node); });
 }
 
-// It can fail only for a malformed pattern, and may want an index.
-bool is_pattern_test(const Node *condition) {
-    auto *like = as<OpExpr>(condition);
-    return like != nullptr && like->opfuncid == F_TEXTLIKE && is<Const>(second(like->args)) &&
-           !may_raise(first(like->args));
-}
-
-// A sublink stays bare, so that the planner can make a join of it as it does in the base plan.
-bool needs_guard(const Node *condition) {
-    const Node *positive =
-        is_notclause(condition) ? first(as<BoolExpr>(condition)->args) : condition;
-    return may_raise_by_row(condition) && !is_pattern_test(condition) && !is<SubLink>(positive);
-}
-
 bool can_be_judged_at_start(const Node *condition) {
     return !any_at_level(condition, [](Node *node) {
         return is<SubLink>(node) || (is<Var>(node) && as<Var>(node)->varlevelsup > 0);
@@ -33,6 +20,32 @@ bool can_be_judged_at_start(const Node *condition) {
         return is<FuncExpr>(node) && !contain_var_clause(node) && !contain_aggs_of_level(node, 0) &&
                !is_known_at_start(node);
     });
+}
+
+// A condition of the query that rows of the view might not pass.
+struct Pending {
+    Node *condition;
+    Node *computed; // from the view's columns, or null
+};
+
+SmallVector<Pending, 8> pending_conditions(const Alignment &alignment, const ViewColumns &columns,
+                                           const Filters &filters) {
+    Rows held = Rows().with(alignment.view_joins, alignment.range_table);
+    SmallVector<Pending, 8> pending;
+    for (Node *condition : each(in_tested_order(alignment.home->conditions))) {
+        if (any_of(each(held.conditions()), [&](Node *own) { return same(own, condition); }))
+            continue;
+        Node *computed = columns.compute(condition, {&filters.classes, false, true});
+        // A proof costs more than it saves where the view has no filter that could bear on it.
+        // A remainder applies only the conditions that are about its own tables.
+        bool may_follow =
+            alignment.reads_mapped(condition) &&
+            (filters.uncovered == NIL || bms_is_subset(tables_in(condition), alignment.mapped)) &&
+            (computed == nullptr || is_join_equality(condition) || is<NullTest>(condition));
+        if (!may_follow || !held.imply(condition))
+            pending.push_back({condition, computed});
+    }
+    return pending;
 }
 
 } // namespace
@@ -91,91 +104,36 @@ bool check_view_filter(const Alignment &alignment, Assumptions &assumed, Filters
 
 bool compensate(const Alignment &alignment, const ViewColumns &columns, Assumptions &assumed,
                 Filters &filters, Mismatch &mismatch) {
-    Rows held = Rows().with(alignment.view_joins, alignment.range_table);
-    Scope scope{&filters.classes, false, true};
-    List *stuck = NIL;
-    // The base plan tests a table's own conditions before those that join it to another.
-    List *risky_scans = NIL;
-    List *risky_joins = NIL;
+    SmallVector<Pending, 8> pending = pending_conditions(alignment, columns, filters);
+    filters.has_row_filter = !pending.empty();
+    assumed.techniques.add(Technique::residual_filter, filters.has_row_filter);
 
-    for (Node *condition : each(alignment.home->conditions)) {
-        bool is_views_own =
-            any_of(each(held.conditions()), [&](Node *own) { return same(own, condition); });
-        if (is_views_own)
-            continue;
-        Node *computed = columns.compute(condition, scope);
-        // A proof costs more than it saves where the view has no filter that could bear on it.
-        // A remainder applies only the conditions that are about its own tables.
-        bool may_follow =
-            alignment.reads_mapped(condition) &&
-            (filters.uncovered == NIL || bms_is_subset(tables_in(condition), alignment.mapped)) &&
-            (computed == nullptr || is_join_equality(condition) || is<NullTest>(condition));
-        if (may_follow && held.imply(condition))
-            continue;
-        filters.has_row_filter = true;
-        if (computed == nullptr) {
-            stuck = lappend(stuck, condition);
-        } else if (bms_num_members(alignment.mapped) > 1 && needs_guard(computed) &&
-                   bms_is_subset(tables_in(condition), alignment.mapped)) {
-            // Another table's filter may have kept rows from it.
-            List *&risky = bms_num_members(tables_in(condition)) > 1 ? risky_joins : risky_scans;
-            risky = lappend(risky, computed);
-        } else {
-            filters.residual = lappend(filters.residual, computed);
-        }
-    }
+    List *stuck = NIL;
+    for (auto [condition, computed] : pending)
+        stuck = computed == nullptr ? lappend(stuck, condition) : stuck;
     if (std::optional<TimeSplit> split =
             stuck ? columns.time().split(stuck, assumed.guards) : std::nullopt) {
-        stuck = list_difference_ptr(stuck, split->bounds);
         filters.bounds = split->bounds;
         filters.whole_buckets = split->whole;
         filters.edges = split->edges;
         assumed.techniques.add(split->edges ? Technique::ragged_edges : Technique::time_bucket);
     }
-    scope.is_filter = false;
+
+    Scope scope{&filters.classes};
     bool complete = true;
-    for (Node *condition : each(stuck)) {
-        Node *computed = columns.compute(condition, scope);
-        if (computed != nullptr)
-            filters.residual = lappend(filters.residual, computed);
-        else
+    for (auto [condition, computed] : pending) {
+        if (list_member_ptr(filters.bounds, condition))
+            continue;
+        computed = computed != nullptr ? computed : columns.compute(condition, scope);
+        if (computed == nullptr) {
             columns.blame(condition, scope, mismatch);
-        complete &= computed != nullptr;
+            complete = false;
+            continue;
+        }
+        filters.residual = lappend(filters.residual, computed);
+        filters.is_reordered |= pending.size() > 1 && !keeps_its_turn(condition, computed);
     }
-    if (risky_scans != NIL || risky_joins != NIL) {
-        List *own = filtered(filters.residual, [&](Node *condition) {
-            return bms_is_subset(tables_in(condition), bms_make_singleton(alignment.source));
-        });
-        filters.residual = list_concat(
-            list_difference_ptr(filters.residual, own),
-            with_guarded_evaluation(with_guarded_evaluation(own, risky_scans), risky_joins));
-    }
-    assumed.techniques.add(Technique::residual_filter, filters.has_row_filter);
     return complete;
-}
-
-List *guarded_by(List *conditions, const Bitmapset *tables, const List *selection) {
-    List *own = filtered(
-        conditions, [&](Node *condition) { return bms_is_subset(tables_in(condition), tables); });
-    List *risky = filtered(own, needs_guard);
-    if (risky == NIL)
-        return conditions;
-    List *guards = filtered(own, [](Node *condition) {
-        return !may_raise_by_row(condition) || is_pattern_test(condition);
-    });
-    guards = list_concat_copy(selection, guards);
-    return lappend(list_difference_ptr(conditions, risky),
-                   case_when(all_true(guards), all_true(risky), bool_const(false)));
-}
-
-List *with_guarded_evaluation(List *conditions, const List *risky) {
-    List *raising = filtered(risky, [](Node *condition) { return may_raise_by_row(condition); });
-    if (conditions == NIL || raising == NIL)
-        return list_concat_copy(conditions, risky);
-    // Inside CASE the planner no longer puts the cheap tests first, so the harmless ones guard too.
-    List *guards = list_concat_copy(conditions, list_difference_ptr(risky, raising));
-    return lappend(list_copy(guards),
-                   case_when(all_true(guards), all_true(raising), bool_const(false)));
 }
 
 } // namespace mvrewrite

@@ -15,6 +15,7 @@ struct Filters {
     List *bounds = NIL; // the query's conditions that `whole_buckets` and `edges` replace
     List *edges = NIL;
     bool has_row_filter = false; // some condition of the query is not the view's
+    bool is_reordered = false; // the planner may test `residual` in another order than the query's
 };
 
 // Fills `covered`, `uncovered` and `classes`. False if a setting has changed what the view's filter
@@ -29,13 +30,5 @@ bool compensate(const Alignment &alignment, const ViewColumns &columns, Assumpti
 // Do the rows imply the goal, or will they for some values of the parameters? Then a guard is
 // added.
 bool implied_or_guarded(const Rows &rows, Node *goal, Assumptions &assumed);
-
-// The conditions, with those on `tables` that could raise an error held back until the others
-// pass, and so does `selection`, which tells the rows that the query would have read.
-List *guarded_by(List *conditions, const Bitmapset *tables, const List *selection);
-
-// The conditions, with each of `risky` that could raise an error held back until the others pass.
-// The planner orders conditions by cost, whatever their order in the query.
-List *with_guarded_evaluation(List *conditions, const List *risky);
 
 } // namespace mvrewrite

@@ -5,6 +5,7 @@
 #include "expr/clauses.h"
 #include "expr/evaluate.h"
 #include "expr/time/pinning.h"
+#include "match/error_guard.h"
 #include "pg/normal_form.h"
 #include "pg/walk.h"
 
@@ -122,22 +123,23 @@ bool add_remainders(const Alignment &alignment, const Filters &filters, const Li
     if (request.view.settings != 0)
         assumed.settings |= settings_read_by(definitions) & ~request.changed_settings;
 
-    auto add = [&](List *conditions) {
+    List *equalities = filtered(own, is_join_equality); // the planner needs these bare
+    List *tests = in_tested_order(list_difference_ptr(own, equalities));
+    auto add = [&](const List *selection, const List *conditions) {
         Nest *joins = copy_nest(alignment.replaced);
-        joins->conditions = conditions;
+        List *bare = list_concat_copy(selection, equalities);
+        joins->conditions = list_concat(bare, guarded_within(alignment.mapped, conditions, bare));
         match.remainders =
             lappend(match.remainders, make<Remainder>(joins, mapped(grouping, as_refreshed)));
     };
-    for (List *edge : each<List>(filters.edges)) {
-        List *others = guarded_by(list_difference_ptr(own, filters.bounds), tables_in(edge), edge);
-        add(list_concat(list_concat_copy(edge, others), filters.uncovered));
-    }
+    for (List *edge : each<List>(filters.edges))
+        add(list_concat_copy(edge, filters.uncovered), list_difference_ptr(tests, filters.bounds));
     if (filters.uncovered != NIL) {
         if (!all_of(each(list_concat_copy(definitions, grouping)), [&](Node *definition) {
                 return is_safe_outside_filter(alignment, definition);
             }))
             return false;
-        add(lappend(list_copy(own), boolean_test(IS_NOT_TRUE, all_true(filters.uncovered))));
+        add(list_of(boolean_test(IS_NOT_TRUE, all_true(filters.uncovered))), tests);
         assumed.guards = over_all_time(assumed.guards);
         match.techniques.add(Technique::remainder);
     }

@@ -6,6 +6,7 @@
 #include "expr/comparison.h"
 #include "expr/constraints.h"
 #include "expr/evaluate.h"
+#include "match/error_guard.h"
 #include "match/grouping_sets.h"
 #include "match/outputs.h"
 #include "match/remainder.h"
@@ -225,7 +226,6 @@ private:
     }
 
     bool fetch_by_keys() {
-        List *found = NIL; // a fetched table also has rows that the view filtered out
         for (int table : members(fetched_)) {
             List *lookup = NIL;
             for (const UniqueKey &key : constraints_of(rte_at(query_.query, table)).keys)
@@ -240,41 +240,49 @@ private:
                     lcons(make<Nest>(bms_make_singleton(table), NIL, NIL, lookup), home_->padded);
             }
             for (Node *equality : each(lookup)) // NULL for a padded row
-                found = lappend(found, boolean_test(IS_NOT_FALSE, equality));
+                lookups_ = lappend(lookups_, boolean_test(IS_NOT_FALSE, equality));
             assumed_.techniques.add(Technique::fetch_by_key);
         }
-        if (found != NIL)
-            filters_.residual = guarded_by(filters_.residual,
-                                           bms_add_member(bms_copy(fetched_), it_.source), found);
+        return true;
+    }
+
+    // On one table's scan the query's conditions shield each other as they do on the view's. A
+    // fetched table also has rows that the view filtered out.
+    List *guarded_residual(const List *selection) const {
+        if (selection == NIL && lookups_ == NIL && !filters_.is_reordered &&
+            bms_num_members(it_.mapped) == 1)
+            return filters_.residual;
+        return guarded_within(bms_add_member(bms_copy(fetched_), it_.source), filters_.residual,
+                              lookups_ != NIL ? lookups_ : selection);
+    }
+
+    bool place_conditions() {
+        List *on_source = list_concat(list_concat_copy(it_.witnesses, grouping_.selector),
+                                      filters_.whole_buckets);
+        for (Node *condition : each(guarded_residual(on_source))) {
+            bool own = bms_is_subset(tables_in(condition), bms_make_singleton(it_.source));
+            List *&place = own ? on_source : home_->conditions;
+            place = lappend(place, condition);
+        }
+        if (has_remainder()) {
+            match_.view_filter = on_source;
+            return add_remainders(it_, filters_, grouping_.keys, assumed_, match_) ||
+                   fail(Obstacle::ViewFilter,
+                        filters_.uncovered ? filters_.uncovered : filters_.bounds);
+        }
+        home_->conditions = list_concat(on_source, home_->conditions);
+        if (!match_.keeps_grouping) { // HAVING sees only the groups that WHERE has left
+            List *having = in_tested_order(conjuncts_of(std::exchange(match_.having, nullptr)));
+            home_->conditions = list_concat(home_->conditions, guarded(having, home_->conditions));
+        }
         return true;
     }
 
     Match *finish() {
         match_.techniques = assumed_.techniques;
         match_.techniques.add(Technique::grouping_set, view_.query->groupingSets != NIL);
-        List *on_source = list_concat(list_concat_copy(it_.witnesses, grouping_.selector),
-                                      filters_.whole_buckets);
-        if (filters_.whole_buckets != NIL)
-            filters_.residual = guarded_by(filters_.residual, bms_make_singleton(it_.source),
-                                           filters_.whole_buckets);
-        for (Node *condition : each(filters_.residual)) {
-            bool own = bms_is_subset(tables_in(condition), bms_make_singleton(it_.source));
-            (own ? on_source : home_->conditions) =
-                lappend(own ? on_source : home_->conditions, condition);
-        }
-        if (has_remainder()) {
-            match_.view_filter = on_source;
-            if (!add_remainders(it_, filters_, grouping_.keys, assumed_, match_))
-                return fail(Obstacle::ViewFilter,
-                            filters_.uncovered ? filters_.uncovered : filters_.bounds),
-                       nullptr;
-        } else {
-            home_->conditions = list_concat(on_source, home_->conditions);
-        }
-        if (!match_.keeps_grouping) // HAVING sees only the groups that WHERE has left
-            home_->conditions = with_guarded_evaluation(
-                home_->conditions, conjuncts_of(std::exchange(match_.having, nullptr)));
-
+        if (!place_conditions())
+            return nullptr;
         match_.offset = query_.query->limitOffset;
         match_.replaced =
             filters_.uncovered ? nullptr : bms_difference(query_.tables, all_tables(match_.joins));
@@ -297,6 +305,7 @@ private:
     Scope scope_;
     Match match_;
     Nest *home_ = nullptr; // in match_.joins
+    List *lookups_ = NIL;  // hold where a fetched table's row is the one behind the view's
 };
 
 // Joining back all that the view joins gains nothing, unless the view has filtered it.

@@ -71,7 +71,10 @@ bool find_candidates(Draft &draft) {
         return false;
     search.state = make<SearchState>();
     find_sites(search, search.query, true);
-    return !search.state->blocks.empty();
+    if (search.state->blocks.empty())
+        return false;
+    search.state->has_unplannable_join = has_unplannable_full_join(search.query);
+    return true;
 }
 
 bool match_views(Draft &draft) {

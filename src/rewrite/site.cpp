@@ -2,7 +2,6 @@
 
 #include "catalog/enrolment.h"
 #include "pg/walk.h"
-
 #include "rewrite/combination.h"
 
 extern "C" {
@@ -25,10 +24,12 @@ List *tables_with_views(Query *level) {
     return tables;
 }
 
-// A view has fewer rows than its tables, so a volatile call would run less often.
-const char *what_forbids_rewriting(const Query *level) {
+const char *what_forbids_rewriting(const Search &search, const Query *level) {
+    if (search.state->has_unplannable_join)
+        return "a FULL JOIN with no equality between its sides";
     if (level->rowMarks != NIL)
         return "a locking clause";
+    // A view has fewer rows than its tables, so a volatile call would run less often.
     return contain_volatile_functions(as_node(level)) ? "a volatile function" : nullptr;
 }
 
@@ -138,7 +139,7 @@ void match_site(Search &search, Site &site, int number) {
     if (std::exchange(site.is_matched, true) || site.candidates.empty())
         return;
     bool explains = search.breadth == Breadth::Explain && number != 0;
-    const char *forbidden = what_forbids_rewriting(site.level);
+    const char *forbidden = what_forbids_rewriting(search, site.level);
     Ceiling ceiling;
     for (const RankedView &candidate : site.candidates) {
         CHECK_FOR_INTERRUPTS();

@@ -26,6 +26,7 @@ struct SearchState {
     FlatMap<const Query *, Site *> sites; // also of the levels that rewriting has made
     Vector<Site *> blocks;                // of the statement itself, that have candidates, in order
     FlatMap<Oid, const Verdict *> verdicts;
+    bool has_unplannable_join = false;
     bool is_matched = false;
     bool is_built = false;
 };

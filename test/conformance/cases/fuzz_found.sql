@@ -137,3 +137,35 @@ SET plan_cache_mode = force_generic_plan;
 PREPARE q0(timestamptz, int) AS SELECT  FROM sale t28 WHERE (t28.tz = $1) AND ((t28.big + t28.shop_id) = $2);
 -- expect: same
 EXECUTE q0(timestamptz '2006-10-29 04:01:00.000001', (-1));
+
+-- case: the joins of a remainder keep its rows from a division
+CREATE TABLE shop (id int, boss_id int);
+CREATE TABLE sale (shop_id int, a int);
+INSERT INTO sale VALUES (3, 0);
+CREATE MATERIALIZED VIEW v AS SELECT a FROM sale JOIN shop ON shop_id = id WHERE boss_id > 4;
+-- expect: view
+SELECT a FROM sale JOIN shop ON shop_id = id WHERE boss_id >= 4 AND 12 / a IS DISTINCT FROM 1;
+
+-- case: conditions that can fail keep the order that the planner gives them
+CREATE TABLE shop (id int);
+INSERT INTO shop VALUES (1);
+CREATE TABLE sale (shop_id int, a int, b int);
+INSERT INTO sale VALUES (1, 1, -1), (1, 0, 0), (1, 4, 0);
+CREATE MATERIALIZED VIEW joined AS SELECT id, a FROM sale JOIN shop ON shop_id = id;
+CREATE MATERIALIZED VIEW summed AS SELECT a, a + b + b + a AS total FROM sale;
+-- expect: view
+SELECT a FROM sale JOIN shop ON shop_id = id WHERE id = 1 AND 12 / (a - 1) > 0 AND abs(a) <> 1;
+-- expect: view
+SELECT a FROM sale JOIN shop ON shop_id = id WHERE id = 1 AND 12 / a = 3 AND abs(a) > 0;
+-- expect: view
+SELECT a FROM sale WHERE 12 / (a + b + b + a) > 0 AND abs(a) + 1 > 2;
+
+-- case: a FULL JOIN that only a condition from outside lets the planner avoid
+CREATE TABLE region (a int);
+CREATE TABLE sale (d date);
+CREATE MATERIALIZED VIEW v AS SELECT extract(year FROM d) AS year, extract(month FROM d) AS month FROM sale;
+-- expect: base
+SELECT max(m) FROM (SELECT DISTINCT date_trunc('month', d) AS m FROM sale FULL JOIN region ON a > 0) months
+WHERE m > timestamptz '1985-12-31';
+-- expect: view
+SELECT DISTINCT date_trunc('month', d) FROM sale FULL JOIN region ON a = extract(month FROM d);

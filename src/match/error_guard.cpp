@@ -1,0 +1,95 @@
+#include "match/error_guard.h"
+
+#include "expr/build.h"
+#include "expr/clauses.h"
+#include "expr/comparison.h"
+#include "expr/evaluate.h"
+#include "pg/memory.h"
+
+extern "C" {
+#include "access/transam.h"
+#include "optimizer/cost.h"
+}
+
+namespace mvrewrite {
+namespace {
+
+// Like `name LIKE $1` or `tags @> '{a}'`, which fail only for a malformed right side.
+bool is_search(const Node *condition) {
+    auto *test = as<OpExpr>(condition);
+    return test != nullptr && test->opno < FirstGenbkiObjectId && list_length(test->args) == 2 &&
+           !may_raise_by_row(first(test->args)) && is_known_at_start(second(test->args));
+}
+
+bool is_sublink_test(const Node *condition) {
+    return is<SubLink>(is_notclause(condition) ? first(as<BoolExpr>(condition)->args) : condition);
+}
+
+Cost cost_of(const Node *condition) {
+    if (checkExprHasSubLink(as_node(condition)))
+        return std::numeric_limits<Cost>::infinity();
+    QualCost cost;
+    cost_qual_eval_node(&cost, as_node(condition), nullptr);
+    return cost.per_tuple;
+}
+
+// A table's own conditions come before the joins, and cheap ones first. Of equally cheap ones the
+// equalities are last, since the planner takes them out of the list and derives them again.
+struct Turn {
+    bool joins;
+    Cost cost;
+    bool is_equality;
+    int position;
+
+    auto operator<=>(const Turn &) const = default;
+};
+
+Turn turn_of(const Node *condition, int position) {
+    auto test = as_comparison(condition);
+    return {bms_num_members(tables_in(condition)) > 1, cost_of(condition),
+            test && test->strategy == BTEqualStrategyNumber, position};
+}
+
+} // namespace
+
+bool is_risky(const Node *condition) {
+    return may_raise_by_row(condition) && !is_search(condition);
+}
+
+List *in_tested_order(List *conditions) {
+    List *risky = list_length(conditions) > 1 ? filtered(conditions, is_risky) : NIL;
+    if (list_length(risky) < 2)
+        return conditions;
+    Vector<Turn> turns;
+    for (int i = 0; i < list_length(risky); i++)
+        turns.push_back(turn_of(nth(risky, i), i));
+    std::sort(turns.begin(), turns.end());
+    List *ordered = list_difference_ptr(conditions, risky);
+    for (const Turn &turn : turns)
+        ordered = lappend(ordered, nth(risky, turn.position));
+    return ordered;
+}
+
+bool keeps_its_turn(const Node *original, const Node *rewritten) {
+    return cost_of(original) == cost_of(rewritten);
+}
+
+List *guarded(const List *conditions, const List *earlier) {
+    List *risky = filtered(conditions, is_risky);
+    List *harmless = list_difference_ptr(conditions, risky);
+    if (risky == NIL || list_length(conditions) + list_length(earlier) == 1)
+        return list_copy(conditions);
+    // Inside CASE, AND goes from left to right.
+    Node *last = nth(risky, list_length(risky) - 1);
+    List *before = list_concat(list_concat_copy(earlier, harmless), list_delete_last(risky));
+    return lappend(harmless, case_when(all_true(before), last, bool_const(false)));
+}
+
+List *guarded_within(const Bitmapset *tables, const List *conditions, const List *earlier) {
+    List *own = filtered(conditions, [&](Node *condition) {
+        return !is_sublink_test(condition) && bms_is_subset(tables_in(condition), tables);
+    });
+    return list_concat(guarded(own, earlier), list_difference_ptr(conditions, own));
+}
+
+} // namespace mvrewrite
