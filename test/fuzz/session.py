@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import psycopg2
@@ -13,15 +13,21 @@ import psycopg2.extensions
 
 from harness import Cluster, major_version
 
+from .other_plans import other_plans
 from .steps import Check, Statement, Step
-from .tree import Select, leaves_scale_open, sorts_grouping_sets
+from .tree import Select, leaves_padding_open, leaves_scale_open, sorts_grouping_sets
 
 LIBPQ = ctypes.CDLL("libpq.so.5")  # psycopg2 does not expose a column's typmod
-FLOATS, NUMERIC = (700, 701), 1700  # type OIDs
+FLOATS, NUMERIC, BPCHAR = (700, 701), 1700, 1042  # type OIDs
 AS_TEXT = psycopg2.extensions.new_type(tuple(psycopg2.extensions.string_types), "TEXT", lambda value, _: value)
 MATCH = re.compile(r'mvrewrite: view "[^"]*" matches(?: by (.*))?')
 OPTIONS = "-c plan_cache_mode=force_generic_plan -c statement_timeout=10s"
 LOST = "connection lost"
+# Differences that are not the rewrite's, which are counted and printed.
+OTHER_PLAN = "raise an error that the tables, too, were shown to raise under another plan"
+PADDING = "pick another of two char values that differ only in trailing blanks"
+SERVERS_OWN = "differ where this server's own answer is unreliable"
+TOLERATED = (OTHER_PLAN, PADDING, SERVERS_OWN)
 
 
 @dataclass(slots=True)
@@ -81,6 +87,12 @@ def same_rows(check: Check, got: Answer, wanted: Answer) -> bool:
                            for value, column in zip(row, answer.columns)) for row in answer.rows]
                     for answer in (got, wanted))
     return ours == theirs if ordered else Counter(ours) == Counter(theirs)
+
+
+def without_padding(answer: Answer) -> Answer:
+    """Only a char column without a length can hold both 'ab' and 'ab '."""
+    return replace(answer, rows=[tuple(value.rstrip(" ") if value and column[1:] == (BPCHAR, -1) else value
+                                       for value, column in zip(row, answer.columns)) for row in answer.rows])
 
 
 def difference(got: Answer, wanted: Answer) -> str:
@@ -169,18 +181,32 @@ class Session:
         kind, detail = self.verdict(check, got, wanted)
         return Failure(kind, detail, tuple(rules or ())) if kind else None
 
+    def tables_can_raise(self, check: Check, error: Answer) -> bool:
+        """Whether the query raises this very error without the rewrite, under some other plan."""
+        for plan in other_plans():
+            answer = self.reference.ask(plan + self.statement_of(check))
+            self.reference.ask("ROLLBACK; DISCARD PLANS")
+            if (answer.sqlstate, answer.message) == (error.sqlstate, error.message):
+                return True
+        return False
+
     def verdict(self, check: Check, got: Answer, wanted: Answer) -> tuple[str, str]:
         if LOST in (got.sqlstate, wanted.sqlstate):
             return LOST, "the server crashed"
         # Of two bad values in the data, either may be met first.
         if got.sqlstate[:2] not in ("", wanted.sqlstate[:2]):
-            return f"error {got.sqlstate}", got.message
-        if wanted.sqlstate:
+            if not got.sqlstate.startswith("22") or not self.tables_can_raise(check, got):
+                return f"error {got.sqlstate}", got.message
+            self.tally[OTHER_PLAN] += 1
+        elif wanted.sqlstate:
             self.tally["errors in both" if got.sqlstate else "errors avoided"] += 1
         elif got.columns != wanted.columns:
             return "other columns", f"{got.columns} instead of {wanted.columns}"
         elif not same_rows(check, got, wanted):
-            if major_version() >= 18 or not sorts_grouping_sets(check.query):
+            if leaves_padding_open(check.query) and same_rows(check, without_padding(got), without_padding(wanted)):
+                self.tally[PADDING] += 1
+            elif major_version() < 18 and sorts_grouping_sets(check.query):
+                self.tally[SERVERS_OWN] += 1
+            else:
                 return "other rows", difference(got, wanted)
-            self.tally["server's own"] += 1
         return "", ""

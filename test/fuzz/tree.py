@@ -188,16 +188,27 @@ def walk(node: object) -> Iterator[object]:
             yield from walk(getattr(node, name))
 
 
-def leaves_scale_open(query: Query) -> bool:
-    """Whether the query picks one of several equal numerics, such as 1.5 and 1.50, to stand for them all."""
-    def picked(node: object) -> Iterable[Expr]:
+def representatives(query: Query) -> Iterator[Expr]:
+    """The expressions of which the query picks one of several equal values to stand for them all."""
+    for node in walk(query):
         if isinstance(node, Select):
-            return node.keys + (node.outputs if node.distinct or node.order else ())
-        if isinstance(node, SetOperation) and node.operator != "UNION ALL":
-            return node.outputs
-        return [node] if isinstance(node, Expr) and node.template.startswith(("min(", "max(")) else ()
+            yield from node.keys + (node.outputs if node.distinct or node.order else ())
+        elif isinstance(node, SetOperation) and node.operator != "UNION ALL":
+            yield from node.outputs
+        elif isinstance(node, Expr) and node.template.startswith(("min(", "max(")):
+            yield node
 
-    return any(expr.type == "loose" for node in walk(query) for expr in picked(node))
+
+def leaves_scale_open(query: Query) -> bool:
+    """Either of 1.5 and 1.50 may be picked."""
+    return any(expr.type == "loose" for expr in representatives(query))
+
+
+def leaves_padding_open(query: Query) -> bool:
+    """Either of 'ab' and 'ab ' may be picked, if an expression mixes a char(3) column with a constant."""
+    return any(expr.type == "char" for expr in representatives(query)) and any(
+        isinstance(node, Expr) and node.type == "char" and node.role != "aggregate" and node.args
+        for node in walk(query))
 
 
 def sorts_grouping_sets(query: Query) -> bool:

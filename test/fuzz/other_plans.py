@@ -1,0 +1,21 @@
+"""Other plans that the server itself could choose for a query, to see whether one of them raises an error."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .dice import Dice
+
+SWITCHES = ("hashjoin", "mergejoin", "nestloop", "hashagg", "sort", "incremental_sort", "seqscan", "indexscan",
+            "bitmapscan", "material")
+ATTEMPTS = 60
+
+
+def other_plans() -> Iterator[str]:
+    """Statements that open a transaction in which the planner has other switches and row counts."""
+    dice = Dice("plans")
+    for attempt in range(ATTEMPTS):
+        switches = "".join(f"SET LOCAL enable_{name} = off; " for name in SWITCHES if dice.chance(0.3))
+        yield (f"BEGIN; DISCARD PLANS; {switches}SET LOCAL join_collapse_limit = {dice.pick((1, 8))}; "
+               f"UPDATE pg_class SET relpages = 1, reltuples = (ARRAY[-1, 1, 30, 1e4])[1 + (hashtext(relname || "
+               f"'{attempt}') & 3)] WHERE relnamespace = 'public'::regnamespace AND relkind = 'r'; ")
