@@ -119,6 +119,53 @@ CREATE MATERIALIZED VIEW vectors AS SELECT to_tsvector('words', id::text) FROM t
 ALTER TEXT SEARCH CONFIGURATION words DROP MAPPING FOR uint;
 SELECT status('vectors');
 
+-- Where no constant names the configuration, any of them counts.
+CREATE TABLE doc (body text, language regconfig);
+CREATE TEXT SEARCH DICTIONARY lexicon (TEMPLATE = simple);
+CREATE FUNCTION vector_of(text) RETURNS tsvector IMMUTABLE LANGUAGE plpgsql
+AS $$BEGIN RETURN to_tsvector('ddl.words', $1); END$$;
+CREATE MATERIALIZED VIEW by_body AS SELECT vector_of(body) FROM doc;
+CREATE MATERIALIZED VIEW by_column AS SELECT to_tsvector(language, body) FROM doc;
+CREATE MATERIALIZED VIEW by_default AS SELECT body @@ 'cat'::tsquery FROM doc;
+CREATE MATERIALIZED VIEW by_constant AS SELECT to_tsvector('english', body) FROM doc;
+CREATE MATERIALIZED VIEW by_dictionary AS SELECT ts_lexize('lexicon', body) FROM doc;
+CREATE VIEW searches AS SELECT view, readiness FROM mvrewrite.views WHERE view::text LIKE 'by\_%' ORDER BY view::text;
+TABLE searches;
+BEGIN;
+ALTER TEXT SEARCH CONFIGURATION words DROP MAPPING FOR asciiword;
+TABLE searches;
+ROLLBACK;
+ALTER TEXT SEARCH DICTIONARY lexicon (STOPWORDS = english);
+SELECT status('by_dictionary');
+
+-- Without the event triggers, a table can be a partition for a while and show no trace of it.
+CREATE TABLE host (id int) PARTITION BY RANGE (id);
+CREATE TABLE guest (id int);
+CREATE MATERIALIZED VIEW guests AS SELECT count(*) FROM guest;
+ALTER EVENT TRIGGER mvrewrite_after_ddl DISABLE;
+ALTER TABLE host ATTACH PARTITION guest DEFAULT;
+COPY host FROM stdin;
+1
+\.
+ALTER TABLE host DETACH PARTITION guest;
+SELECT status('guests'), test.check('SELECT count(*) FROM guest');
+ALTER EVENT TRIGGER mvrewrite_after_ddl ENABLE ALWAYS;
+SELECT test.check('SELECT count(*) FROM guest');
+REFRESH MATERIALIZED VIEW guests;
+SELECT test.check('SELECT count(*) FROM guest');
+
+-- The extension's own objects stay where the library looks for them.
+\set VERBOSITY terse
+ALTER SCHEMA mvrewrite RENAME TO elsewhere;
+ALTER MATERIALIZED VIEW mvrewrite.changes RENAME TO gone;
+ALTER TABLE mvrewrite.states SET SCHEMA public;
+ALTER INDEX mvrewrite.changes_by_tree RENAME TO gone;
+ALTER FUNCTION mvrewrite.track_write RENAME TO gone;
+ALTER EXTENSION mvrewrite DROP MATERIALIZED VIEW mvrewrite.sources;
+DROP INDEX CONCURRENTLY mvrewrite.changes_by_tree;
+\set VERBOSITY default
+SELECT test.check('SELECT count(*) FROM guest');
+
 -- A replaced plain view can bring other tables.
 CREATE VIEW plain AS SELECT id FROM p;
 CREATE MATERIALIZED VIEW of_plain AS SELECT count(*) FROM plain;
@@ -135,6 +182,17 @@ CREATE SERVER far FOREIGN DATA WRAPPER nowhere;
 CREATE FOREIGN TABLE p_far PARTITION OF p FOR VALUES FROM (90) TO (100) SERVER far;
 CREATE MATERIALIZED VIEW near AS SELECT count(*) FROM p WHERE id < 5;
 SELECT status('near');
+
+-- A connection forgets the tables that are gone.
+DO $$
+BEGIN
+    FOR i IN 1..2500 LOOP
+        CREATE TEMPORARY TABLE passing () ON COMMIT DROP;
+        PERFORM FROM passing;
+        COMMIT;
+    END LOOP;
+END $$;
+SELECT count(*) < 1500 FROM pg_backend_memory_contexts WHERE name = 'mvrewrite cache entry';
 
 SET client_min_messages = warning;
 DROP SCHEMA ddl CASCADE;

@@ -103,6 +103,3 @@ SELECT test.views('SELECT sum(a) FROM t');
 SET client_min_messages = warning;
 DROP SCHEMA enrol CASCADE;
 DROP ROLE regress_keeper, regress_guest;
-
--- The tracking data is found by the schema's name.
-ALTER SCHEMA mvrewrite RENAME TO other;

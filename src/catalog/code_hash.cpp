@@ -1,5 +1,6 @@
 #include "catalog/code_hash.h"
 
+#include "catalog/text_search_hash.h"
 #include "expr/function_traits.h"
 #include "pg/catalog_row.h"
 #include "pg/walk.h"
@@ -10,8 +11,7 @@ extern "C" {
 #include "catalog/pg_language.h"
 #include "catalog/pg_operator.h"
 #include "catalog/pg_proc.h"
-#include "catalog/pg_ts_config_map.h"
-#include "catalog/pg_ts_dict.h"
+#include "catalog/pg_ts_config.h"
 #include "common/hashfn.h"
 #include "parser/scansup.h"
 #include "utils/catcache.h"
@@ -42,12 +42,12 @@ private:
     void add(Oid object, uint64 part) { total_ += hash_combine64(murmurhash32(object), part); }
     void add_columns(SysCacheIdentifier cache, Oid object, std::initializer_list<int> columns);
     void add_function(Oid function);
+    void add_call(Oid function, const List *arguments = NIL);
     void add_functions_named(const char *name);
     void add_callees(const char *source);
     void add_operators(const char *source);
     void add_row_shapes(Oid type);
     void add_type(Oid type);
-    void add_search_configuration(Oid configuration);
 
     Watch &watch_;
     FlatSet<std::pair<Oid, Oid>> seen_;
@@ -66,17 +66,6 @@ void Hasher::add_columns(SysCacheIdentifier cache, Oid object, std::initializer_
             add(object, hash_combine64(column, datum_image_hash(value, false, -1)));
     }
     ReleaseSysCache(tuple);
-}
-
-const char *function_text(Oid function, AttrNumber column) {
-    HeapTuple tuple = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
-    if (!HeapTupleIsValid(tuple))
-        return nullptr;
-    bool is_null = false;
-    Datum value = SysCacheGetAttr(PROCOID, tuple, column, &is_null);
-    const char *found = is_null ? nullptr : TextDatumGetCString(value);
-    ReleaseSysCache(tuple);
-    return found;
 }
 
 void Hasher::add_function(Oid function) {
@@ -99,10 +88,10 @@ void Hasher::add_function(Oid function) {
     });
     add(function, parts);
     for (AttrNumber column : {Anum_pg_proc_prosqlbody, Anum_pg_proc_proargdefaults})
-        if (const char *tree = function_text(function, column))
+        if (const char *tree = cached_text(PROCOID, function, column))
             add_tree(stringToNode(tree));
     if (has_source_text(*row)) {
-        const char *source = function_text(function, Anum_pg_proc_prosrc);
+        const char *source = cached_text(PROCOID, function, Anum_pg_proc_prosrc);
         add_callees(source);
         add_operators(source);
     }
@@ -111,7 +100,7 @@ void Hasher::add_function(Oid function) {
 void Hasher::add_functions_named(const char *name) {
     CatCList *overloads = SearchSysCacheList1(PROCNAMEARGSNSP, CStringGetDatum(name));
     for (int i = 0; i < overloads->n_members; i++)
-        add_function(form_of<FormData_pg_proc>(&overloads->members[i]->tuple).oid);
+        add_call(form_of<FormData_pg_proc>(&overloads->members[i]->tuple).oid);
     ReleaseSysCacheList(overloads);
 }
 
@@ -143,6 +132,8 @@ void Hasher::add_operators(const char *source) {
         size_t length = strspn(at, symbols);
         char *name = pnstrdup(at, Min(length, size_t{NAMEDATALEN - 1}));
         at += length;
+        if (strcmp(name, "@@") == 0)
+            add_call(F_TS_MATCH_TQ);
         CatCList *overloads = SearchSysCacheList1(OPERNAMENSP, CStringGetDatum(name));
         for (int i = 0; i < overloads->n_members; i++) {
             Oid function = form_of<FormData_pg_operator>(&overloads->members[i]->tuple).oprcode;
@@ -188,24 +179,20 @@ void Hasher::add_type(Oid type) {
     for_each_inner_type(type, [&](Oid inner) { add_type(inner); });
 }
 
-void Hasher::add_search_configuration(Oid configuration) {
-    if (!is_new(TSConfigMapRelationId, configuration))
+// `arguments` is NIL for a call in a body that is a string.
+void Hasher::add_call(Oid function, const List *arguments) {
+    add_function(function);
+    if (!reads_text_search_catalogs(function))
         return;
-    for_each_catalog_row(
-        TSConfigMapRelationId, TSConfigMapIndexId, Anum_pg_ts_config_map_mapcfg, configuration,
-        [&](HeapTuple tuple) {
-            const auto &map = form_of<FormData_pg_ts_config_map>(tuple);
-            add(configuration,
-                hash_text(psprintf("%d %d %u", map.maptokentype, map.mapseqno, map.mapdict)));
-            if (is_new(TSDictionaryRelationId, map.mapdict))
-                add_columns(TSDICTOID, map.mapdict, {Anum_pg_ts_dict_dictinitoption});
-        });
+    bool names_one = arguments != NIL && OidIsValid(named_search_configuration(first(arguments)));
+    if (!names_one && is_new(TSConfigRelationId, InvalidOid))
+        add(InvalidOid, text_search_hash());
 }
 
 void Hasher::add_tree(const void *tree) {
     bool prints_unknown_row = false;
     any_node(tree, [&](Node *node) {
-        for_each_call(node, [&](Oid function, List *) { add_function(function); });
+        for_each_call(node, [&](Oid function, List *arguments) { add_call(function, arguments); });
         for_each_converted_type(node, [&](Oid type) {
             prints_unknown_row |= type == RECORDOID || type == RECORDARRAYOID;
             add_type(type);
@@ -213,9 +200,9 @@ void Hasher::add_tree(const void *tree) {
         add_row_shapes(source_type(node));
         if (auto *var = as<Var>(node); var != nullptr && var->varattno == InvalidAttrNumber)
             add_type(var->vartype);
-        if (auto *constant = as<Const>(node);
-            constant != nullptr && constant->consttype == REGCONFIGOID && !constant->constisnull)
-            add_search_configuration(DatumGetObjectId(constant->constvalue));
+        if (Oid named = named_search_configuration(node);
+            OidIsValid(named) && is_new(TSConfigRelationId, named))
+            add(named, search_configuration_hash(named));
         return false;
     });
     if (prints_unknown_row)
@@ -232,6 +219,17 @@ uint64 code_hash(const void *tree, Watch &watch) {
     Hasher hasher(watch);
     hasher.add_tree(tree);
     return hasher.total();
+}
+
+const char *cached_text(SysCacheIdentifier cache, Oid object, AttrNumber column) {
+    HeapTuple tuple = SearchSysCache1(cache, ObjectIdGetDatum(object));
+    if (!HeapTupleIsValid(tuple))
+        return nullptr;
+    bool is_null = false;
+    Datum value = SysCacheGetAttr(cache, tuple, column, &is_null);
+    const char *found = is_null ? nullptr : TextDatumGetCString(value);
+    ReleaseSysCache(tuple);
+    return found;
 }
 
 uint64 hash_text(const char *text) {

@@ -3,11 +3,14 @@
 // configurations. It goes by content, so a GRANT or a new name changes nothing.
 #pragma once
 
-#include "catalog/watch.h"
+#include "pg/watch.h"
 
 namespace mvrewrite {
 
 uint64 code_hash(const void *tree, Watch &watch);
+
+// A text column of a row in a syscache; null if that, or the row, is missing.
+const char *cached_text(SysCacheIdentifier cache, Oid object, AttrNumber column);
 
 uint64 hash_text(const char *text);
 

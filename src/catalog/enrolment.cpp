@@ -2,8 +2,8 @@
 
 #include "catalog/signature.h"
 #include "catalog/storage.h"
-#include "catalog/watch.h"
 #include "pg/list.h"
+#include "pg/relation_cache.h"
 
 extern "C" {
 #include "access/xact.h"

@@ -1,7 +1,7 @@
 #include "catalog/storage.h"
 
-#include "catalog/watch.h"
 #include "pg/list.h"
+#include "pg/relation_cache.h"
 
 extern "C" {
 #include "access/genam.h"
@@ -57,6 +57,13 @@ void find_relations(Installation &found, Oid schema) {
         found.indexes[i] = find(index_layouts[i].name);
     found.extension = complete ? extension : InvalidOid;
     found.schema = schema;
+}
+
+Oid find_function(Oid schema, const char *name, std::initializer_list<Oid> argument_types = {}) {
+    oidvector *types =
+        buildoidvector(argument_types.begin(), static_cast<int>(argument_types.size()));
+    return GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum(name),
+                           PointerGetDatum(types), ObjectIdGetDatum(schema));
 }
 
 [[gnu::hot]] const Installation *installation() {
@@ -118,13 +125,20 @@ bool is_store(Oid relation) {
     return found != nullptr && std::ranges::count(found->stores, relation) > 0;
 }
 
-Oid extension_function(const char *name) {
+bool is_store_index(Oid relation) {
     const Installation *found = installation();
-    if (found == nullptr)
-        return InvalidOid;
-    return GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum(name),
-                           PointerGetDatum(buildoidvector(nullptr, 0)),
-                           ObjectIdGetDatum(found->schema));
+    return found != nullptr && std::ranges::count(found->indexes, relation) > 0;
+}
+
+Oid extension_function(const char *name, std::initializer_list<Oid> argument_types) {
+    const Installation *found = installation();
+    return found != nullptr ? find_function(found->schema, name, argument_types) : InvalidOid;
+}
+
+bool is_installation_complete() {
+    Installation found{};
+    find_relations(found, get_namespace_oid(extension_name, true));
+    return OidIsValid(found.extension) && OidIsValid(find_function(found.schema, "track_write"));
 }
 
 std::optional<Datum> StoredRow::maybe(AttrNumber column) const {

@@ -21,9 +21,13 @@ enum class StoreIndex { SourcesByTable, SourcesByView, StatesByView, ChangesByTr
 Oid extension_oid();
 Oid store_oid(Store store);
 bool is_store(Oid relation);
+bool is_store_index(Oid relation);
 
-// One of the extension's functions that take no arguments.
-Oid extension_function(const char *name);
+// Would a new connection find all that tracking needs? It goes by no cache of ours.
+bool is_installation_complete();
+
+// One of the extension's functions, or InvalidOid.
+Oid extension_function(const char *name, std::initializer_list<Oid> argument_types = {});
 
 // A row during a scan. Columns count from 1.
 struct StoredRow {

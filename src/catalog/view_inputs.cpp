@@ -1,6 +1,7 @@
 #include "catalog/view_inputs.h"
 
 #include "catalog/code_hash.h"
+#include "catalog/event_triggers.h"
 #include "catalog/storage.h"
 #include "expr/function_traits.h"
 #include "pg/catalog_row.h"
@@ -122,8 +123,9 @@ void read_query(Query *query, ViewInputs &inputs, Watch &watch) {
     collect_tables(query, inputs.tables);
     inputs.settings = settings_read_by(query);
     List *computed = virtual_columns(inputs.tables);
-    inputs.definition = inputs.code =
-        code_hash(lcons(query, list_copy(computed)), watch) + hash_text(nodeToString(computed));
+    EventTriggers triggers = event_triggers(watch);
+    inputs.definition = inputs.code = code_hash(lcons(query, list_copy(computed)), watch) +
+                                      hash_text(nodeToString(computed)) + triggers.version;
     if (Node *node = find_unrepeatable(query))
         inputs.refusal = explain_unrepeatable(node);
     else if (settings_read_by(computed) != 0)
@@ -131,6 +133,8 @@ void read_query(Query *query, ViewInputs &inputs, Watch &watch) {
                           "the view reads a virtual generated column that depends on settings"};
     else if (inputs.tables.empty())
         inputs.refusal = {"no_tables", "the view reads no table"};
+    else
+        inputs.refusal = triggers.fault;
     for (const NamedTable &named : inputs.tables) {
         watch.add(named.table);
         if (!inputs.refusal)

@@ -3,8 +3,8 @@
 
 #include "block/reason.h"
 #include "catalog/enrolment.h"
-#include "catalog/watch.h"
 #include "expr/stability.h"
+#include "pg/watch.h"
 
 namespace mvrewrite {
 
@@ -14,7 +14,7 @@ struct ViewInputs {
     Vector<NamedTable> tables;
     List *plain_views = NIL; // OIDs
     SettingSet settings = 0;
-    uint64 code = 0;       // see code_hash.h
+    uint64 code = 0;       // see code_hash.h and event_triggers.h
     uint64 definition = 0; // that, and the plain views
 };
 

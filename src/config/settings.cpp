@@ -1,5 +1,7 @@
 #include "config/settings.h"
 
+#include "pg/cleanup.h"
+
 extern "C" {
 #include "utils/plancache.h"
 }
@@ -27,8 +29,9 @@ void replan_on_change(Value value, void *) {
         ResetPlanCache();
 }
 
-void replan_on_new_cost_function(const char *value, void *) {
-    if (settings.cost_function != nullptr && strcmp(settings.cost_function, value) != 0)
+template <char *Settings::*Field>
+void replan_on_new_text(const char *value, void *) {
+    if (settings.*Field != nullptr && strcmp(settings.*Field, value) != 0)
         ResetPlanCache();
 }
 
@@ -59,7 +62,7 @@ void define_settings(const SettingHooks &hooks) {
         "mvrewrite.cost_function", "Chooses between the base plan and the views.",
         "\"planner\", \"prefer_views\", or the name of a plugin's cost function.",
         &settings.cost_function, "planner", PGC_USERSET, GUC_EXPLAIN, hooks.check_cost_function,
-        replan_on_new_cost_function, nullptr);
+        replan_on_new_text<&Settings::cost_function>, nullptr);
     DefineCustomBoolVariable(
         "mvrewrite.auto_enable", "Makes CREATE MATERIALIZED VIEW enrol the view.", nullptr,
         &settings.auto_enable, true, PGC_USERSET, 0, nullptr, nullptr, nullptr);
@@ -71,7 +74,7 @@ void define_settings(const SettingHooks &hooks) {
     DefineCustomStringVariable("mvrewrite.disabled_rules", "Lists the phases and rules to skip.",
                                nullptr, &settings.disabled_rules, "", PGC_USERSET,
                                GUC_LIST_INPUT | GUC_EXPLAIN, hooks.check_disabled_rules,
-                               hooks.assign_disabled_rules, nullptr);
+                               replan_on_new_text<&Settings::disabled_rules>, nullptr);
     DefineCustomIntVariable("mvrewrite.async_timeout", "Sets the deadline of an async phase.",
                             "0 allows no async phase.", &settings.async_timeout,
                             settings.async_timeout, 0, INT_MAX, PGC_USERSET, GUC_UNIT_MS, nullptr,
@@ -85,11 +88,7 @@ void define_settings(const SettingHooks &hooks) {
 
 void without_rewriting(FunctionRef<void()> work) {
     bool before = std::exchange(suspended, true);
-    PG_TRY();
-    { work(); }
-    PG_FINALLY();
-    { suspended = before; }
-    PG_END_TRY();
+    with_cleanup(work, [&] { suspended = before; });
 }
 
 bool rewriting_suspended() {

@@ -30,7 +30,6 @@ extern Settings settings;
 struct SettingHooks {
     GucStringCheckHook check_cost_function;
     GucStringCheckHook check_disabled_rules;
-    GucStringAssignHook assign_disabled_rules;
 };
 
 void define_settings(const SettingHooks &hooks);

@@ -5,7 +5,7 @@
 #include "entry/tracking_hooks.h"
 #include "explain/install.h"
 #include "oneof/cost_functions.h"
-#include "pipeline/pipeline.h"
+#include "pipeline/disabled_rules.h"
 #include "readiness/live/pending_rows.h"
 #include "refresh/worker.h"
 #include "rewrite/source/seldom.h"
@@ -23,7 +23,7 @@ void _PG_init() { // NOLINT(bugprone-reserved-identifier)
     // The settings' values are checked against these two.
     install_default_phases();
     install_cost_functions();
-    define_settings({check_cost_function, check_disabled_rules, assign_disabled_rules});
+    define_settings({check_cost_function, check_disabled_rules});
 
     install_shared_memory();
     install_tracking_hooks();

@@ -1,10 +1,11 @@
 // The functions behind the views mvrewrite.views and mvrewrite.misses, and those that reset them.
 #include "catalog/storage.h"
+#include "oneof/explain_choice.h"
 #include "oneof/preview.h"
 #include "pg/catalog_row.h"
 #include "pg/sql_function.h"
 #include "readiness/status.h"
-#include "refresh/worker.h"
+#include "refresh/attempts.h"
 #include "stats/counters.h"
 #include "stats/miss_log.h"
 #include "stats/shared_memory.h"
@@ -38,7 +39,6 @@ MVREWRITE_SQL_FUNCTION(mvrewrite_view_state) {
     if (relation == nullptr || relation->relkind != RELKIND_MATVIEW || is_store(view))
         return 0;
 
-    constexpr std::array readiness_names{"Ready", "NotReady", "Unknown"};
     Verdict verdict = preview_readiness(view);
     ViewStatus status = view_status(view, GetActiveSnapshot());
     std::optional<LastAttempt> attempt = last_attempt(view);
@@ -48,12 +48,11 @@ MVREWRITE_SQL_FUNCTION(mvrewrite_view_state) {
         !may_read_texts_of(relation->relowner))
         error = "<insufficient privilege>";
 
-    rows.add(status.enrolled, readiness_names[static_cast<int>(verdict.readiness)],
-             verdict.reason.code, verdict.reason.text, verdict.reason.fix, status.stale_since,
-             status.refreshed_at, status.settings, status.options.live,
-             static_cast<int64>(verdict.pending_rows), status.options.refresh_every,
-             attempt ? Field(attempt->milliseconds) : std::nullopt, error,
-             counters ? Field(counters->hits) : std::nullopt,
+    rows.add(status.enrolled, readiness_name(verdict.readiness), verdict.reason.code,
+             verdict.reason.text, verdict.reason.fix, status.stale_since, status.refreshed_at,
+             status.settings, status.options.live, static_cast<int64>(verdict.pending_rows),
+             status.options.refresh_every, attempt ? Field(attempt->milliseconds) : std::nullopt,
+             error, counters ? Field(counters->hits) : std::nullopt,
              counters ? Field(counters->fallbacks) : std::nullopt);
     return 0;
 }

@@ -1,6 +1,6 @@
 // The function behind the view mvrewrite.phases.
 #include "pg/sql_function.h"
-#include "pipeline/phase_list.h"
+#include "pipeline/disabled_rules.h"
 
 using namespace mvrewrite;
 

@@ -1,10 +1,9 @@
 // The SQL functions of sql/install/20_tracking.sql.
-#include "catalog/storage.h"
 #include "pg/sql_function.h"
 #include "readiness/own_writes.h"
+#include "refresh/attempts.h"
 #include "refresh/ddl.h"
 #include "refresh/refresh_view.h"
-#include "refresh/worker.h"
 
 extern "C" {
 #include "commands/event_trigger.h"
@@ -31,7 +30,10 @@ MVREWRITE_SQL_FUNCTION(mvrewrite_disable) {
 }
 
 MVREWRITE_SQL_FUNCTION(mvrewrite_refresh) {
-    PG_RETURN_TEXT_P(cstring_to_text(refresh_and_record(PG_GETARG_OID(0))));
+    TimestampTz started = GetCurrentTimestamp();
+    const char *outcome = refresh_view(PG_GETARG_OID(0));
+    record_attempt(PG_GETARG_OID(0), started, nullptr);
+    PG_RETURN_TEXT_P(cstring_to_text(outcome));
 }
 
 MVREWRITE_SQL_FUNCTION(mvrewrite_track_write) {
@@ -51,7 +53,6 @@ MVREWRITE_SQL_FUNCTION(mvrewrite_track_ddl) {
         ereport(ERROR, errcode(ERRCODE_E_R_I_E_EVENT_TRIGGER_PROTOCOL_VIOLATED),
                 errmsg("mvrewrite.track_ddl() is for event triggers only"));
     auto *call = reinterpret_cast<EventTriggerData *>(fcinfo->context);
-    if (OidIsValid(extension_oid()))
-        (strcmp(call->event, "ddl_command_start") == 0 ? before_ddl : after_ddl)(call->parsetree);
+    (strcmp(call->event, "ddl_command_start") == 0 ? before_ddl : after_ddl)(call->parsetree);
     PG_RETURN_VOID();
 }

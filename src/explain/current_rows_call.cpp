@@ -1,11 +1,11 @@
 #include "explain/current_rows_call.h"
 
 #include "catalog/enrolment.h"
+#include "catalog/storage.h"
 #include "config/settings.h"
 #include "explain/view_places.h"
 #include "pg/run_query.h"
 #include "pg/walk.h"
-#include "readiness/live/functions.h"
 #include "readiness/verdict.h"
 #include "rewrite/source/current_rows.h"
 #include "rewrite/source/select.h"
@@ -23,7 +23,7 @@ namespace {
 
 RangeTblEntry *call_in_place_of(const RangeTblEntry *scan) {
     Oid row_type = get_rel_type_id(scan->relid);
-    FuncExpr *rows = makeFuncExpr(live_function("current_rows", {ANYELEMENTOID}), row_type,
+    FuncExpr *rows = makeFuncExpr(extension_function("current_rows", {ANYELEMENTOID}), row_type,
                                   list_of(makeNullConst(row_type, -1, InvalidOid)), InvalidOid,
                                   InvalidOid, COERCE_EXPLICIT_CALL);
     rows->funcretset = true;

@@ -26,11 +26,6 @@ const char *label(const Contender &contender, const ExplainState *output) {
     return text != nullptr ? text : "base";
 }
 
-const char *name_of(Readiness readiness) {
-    constexpr std::array names{"Ready", "NotReady", "Unknown"};
-    return names[static_cast<int>(readiness)];
-}
-
 // auto_explain plans nothing for show, so a candidate may have no cost.
 const Plan *shown_plan(const Contender &contender, const ExplainState *output) {
     const auto &plan = contender.branch().plan;
@@ -40,7 +35,7 @@ const Plan *shown_plan(const Contender &contender, const ExplainState *output) {
 void print_line(int number, const Contender &contender, ExplainState *output) {
     const char *line = label(contender, output);
     if (!contender.is_base())
-        line = psprintf("%s, %s", line, name_of(contender.readiness()));
+        line = psprintf("%s, %s", line, readiness_name(contender.readiness()));
     if (contender.dropped())
         line = psprintf("%s, dropped: %s", line, contender.dropped().text);
     if (const Plan *plan = shown_plan(contender, output))
@@ -54,7 +49,7 @@ void print_group(int number, const Contender &contender, ExplainState *output) {
     ExplainPropertyText("Kind", contender.is_base() ? "Base" : "Materialized", output);
     if (!contender.is_base()) {
         ExplainPropertyList("Views", view_names(contender, output), output);
-        ExplainPropertyText("Readiness", name_of(contender.readiness()), output);
+        ExplainPropertyText("Readiness", readiness_name(contender.readiness()), output);
     }
     if (Reason reason = contender.dropped()) {
         ExplainPropertyText("Dropped", reason.text, output);
@@ -68,6 +63,11 @@ void print_group(int number, const Contender &contender, ExplainState *output) {
 }
 
 } // namespace
+
+const char *readiness_name(Readiness readiness) {
+    constexpr std::array names{"Ready", "NotReady", "Unknown"};
+    return names[static_cast<int>(readiness)];
+}
 
 void explain_choice(const List *contenders, const Contender *pick, ExplainState *output) {
     bool as_text = output->format == EXPLAIN_FORMAT_TEXT;

@@ -6,6 +6,8 @@
 
 namespace mvrewrite {
 
+const char *readiness_name(Readiness readiness);
+
 void explain_choice(const List *contenders, const Contender *pick, ExplainState *output);
 
 } // namespace mvrewrite

@@ -50,8 +50,8 @@ void add_outcomes(Preview &result, Chooser &chooser) {
         std::optional<Cost> cost;
         if (!contender->dropped())
             cost = contender->cost();
-        result.outcomes.push_back({branch.views, branch.query, contender->readiness(),
-                                   contender->dropped(), cost, contender == &pick});
+        result.outcomes.push_back(
+            {branch.views, branch.query, contender->dropped(), cost, contender == &pick});
     }
 }
 
@@ -70,10 +70,8 @@ Preview preview(const Query *statement, const char *text, ParamListInfo params, 
     Chooser chooser(choice, GetActiveSnapshot(), Moment::Planning, text, params, false);
     Search *search = nullptr;
     chooser.search({.breadth = Breadth::Explain, .observer = observer, .search = &search});
-    if (search != nullptr) {
-        result.analysed = search->query;
+    if (search != nullptr)
         result.attempts = search->attempts;
-    }
     if (choose)
         add_outcomes(result, chooser);
     chooser.release();

@@ -8,8 +8,7 @@ namespace mvrewrite {
 
 struct Outcome {
     List *views;
-    Query *query; // the alternative, in normal form
-    Readiness readiness;
+    Query *query;             // the alternative, in normal form
     Reason reason;            // why the gate or a guard drops it
     std::optional<Cost> cost; // the planner's, unless it was dropped
     bool chosen;
@@ -19,8 +18,7 @@ struct Preview {
     // Why no view may serve: "disabled", "row_security" or "no_privilege". With the last, all else
     // is empty.
     Reason refusal;
-    Query *analysed = nullptr; // the statement as the pipeline left it, in normal form
-    Vector<Attempt> attempts;  // as of Breadth::Explain
+    Vector<Attempt> attempts; // as of Breadth::Explain
     Vector<Outcome> outcomes;
     Cost base_cost = 0;
 };

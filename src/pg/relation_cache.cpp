@@ -1,73 +1,69 @@
 #include "pg/relation_cache.h"
 
-#include "pg/memory.h"
-
 extern "C" {
 #include "utils/hsearch.h"
-#include "utils/inval.h"
 }
 
 namespace mvrewrite {
 namespace {
 
+constexpr Size largest_block = 4096;
+
 struct Entry {
     Oid relation;
-    const void *value;
-    MemoryContext home;
-    List *relations;
+    MemoryContext context;
+    void *value;
 };
+
+// Callers may still hold pointers into it.
+void retire(const Entry &entry) {
+    MemoryContextSetParent(entry.context, TopTransactionContext);
+}
 
 } // namespace
 
-void RelationCacheBase::invalidate(Oid relation) {
-    invalidations_++;
-    HASH_SEQ_STATUS scan;
-    hash_seq_init(&scan, entries_);
-    while (auto *entry = static_cast<Entry *>(hash_seq_search(&scan))) {
-        if (OidIsValid(relation) && !list_member_oid(entry->relations, relation))
-            continue;
-        if (TopTransactionContext != nullptr)
-            MemoryContextSetParent(entry->home, TopTransactionContext);
-        else
-            MemoryContextDelete(entry->home);
-        hash_search(entries_, &entry->relation, HASH_REMOVE, nullptr);
-    }
+[[gnu::hot]] void *CacheTable::find(Oid relation) const {
+    if (entries_ == nullptr)
+        return nullptr;
+    auto *entry = static_cast<Entry *>(hash_search(entries_, &relation, HASH_FIND, nullptr));
+    return entry != nullptr ? entry->value : nullptr;
 }
 
-const void *RelationCacheBase::get(Oid relation, Load load) {
+void *CacheTable::build(Oid relation, FunctionRef<void *(MemoryContext)> fill) {
     if (entries_ == nullptr) {
         HASHCTL control{};
         control.keysize = sizeof(Oid);
         control.entrysize = sizeof(Entry);
-        entries_ = hash_create(name_, 32, &control, HASH_ELEM | HASH_BLOBS);
-        auto invalidate_all = [](Datum, Oid changed) {
-            for (RelationCacheBase *cache = first_cache; cache != nullptr; cache = cache->next_)
-                cache->invalidate(changed);
-        };
-        if (first_cache == nullptr)
-            CacheRegisterRelcacheCallback(invalidate_all, 0);
-        next_ = std::exchange(first_cache, this);
+        entries_ = hash_create("mvrewrite cache", 64, &control, HASH_ELEM | HASH_BLOBS);
     }
-    if (auto *entry = static_cast<Entry *>(hash_search(entries_, &relation, HASH_FIND, nullptr)))
-        return entry->value;
+    if (hash_get_num_entries(entries_) >= crowded_at_)
+        forget_dropped_relations();
 
-    uint64 invalidations = invalidations_;
-    MemoryContext home =
+    // After an error it goes with the transaction.
+    MemoryContext context =
         AllocSetContextCreate(TopTransactionContext, "mvrewrite cache entry",
-                              ALLOCSET_SMALL_MINSIZE, ALLOCSET_SMALL_INITSIZE, 4096);
-    MemoryContextSetIdentifier(home, name_);
-    MemoryContext scratch =
-        AllocSetContextCreate(home, "mvrewrite scratch", ALLOCSET_DEFAULT_SIZES);
-    List *relations = NIL;
-    const void *value = in_context(scratch, [&] { return load(*this, relation, home, relations); });
-    relations = in_context(home, [&] { return list_copy(relations); });
-    MemoryContextDelete(scratch);
-    if (invalidations == invalidations_) { // else it may be out of date already
-        *static_cast<Entry *>(hash_search(entries_, &relation, HASH_ENTER, nullptr)) = {
-            relation, value, home, relations};
-        MemoryContextSetParent(home, CacheMemoryContext);
-    }
+                              ALLOCSET_SMALL_MINSIZE, ALLOCSET_SMALL_INITSIZE, largest_block);
+    void *value = in_context(context, [&] { return fill(context); });
+    bool found = false;
+    auto *entry = static_cast<Entry *>(hash_search(entries_, &relation, HASH_ENTER, &found));
+    if (found)
+        retire(*entry);
+    MemoryContextSetParent(context, CacheMemoryContext);
+    *entry = {relation, context, value};
     return value;
+}
+
+// Nobody asks about those again, and a connection may go through millions of temporary tables.
+void CacheTable::forget_dropped_relations() {
+    HASH_SEQ_STATUS scan;
+    hash_seq_init(&scan, entries_);
+    while (auto *entry = static_cast<Entry *>(hash_seq_search(&scan))) {
+        if (SearchSysCacheExists1(RELOID, ObjectIdGetDatum(entry->relation)))
+            continue;
+        retire(*entry);
+        hash_search(entries_, &entry->relation, HASH_REMOVE, nullptr);
+    }
+    crowded_at_ = std::max(crowded_at_, 2 * static_cast<long>(hash_get_num_entries(entries_)));
 }
 
 } // namespace mvrewrite

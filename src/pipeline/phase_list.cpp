@@ -1,13 +1,8 @@
 #include "pipeline/phase_list.h"
 
-#include "config/settings.h"
 #include "pipeline/pipeline.h"
 #include "pipeline/placement.h"
 #include "plugin/registered.h"
-
-extern "C" {
-#include "utils/varlena.h"
-}
 
 namespace mvrewrite {
 namespace {
@@ -15,16 +10,9 @@ namespace {
 PhaseList installed;
 bool every_query_wanted = false;
 
-bool is_known_name(const char *name) {
-    auto named = [&](const auto *item) { return pg_strcasecmp(item->name, name) == 0; };
-    return any_of(each<Phase>(installed.phases), [&](const Phase *phase) {
-        return named(phase) || any_of(each<PhaseRule>(phase->rules), named);
-    });
-}
-
 // Phases and rules share their names, since mvrewrite.disabled_rules lists both.
 void check_name_is_free(const char *name) {
-    if (is_known_name(name))
+    if (is_phase_or_rule(name))
         ereport(ERROR, errcode(ERRCODE_DUPLICATE_OBJECT),
                 errmsg("mvrewrite phase or rule \"%s\" already exists", name));
 }
@@ -123,45 +111,19 @@ void install_phases(std::initializer_list<OwnPhase> phases, void (*start_over)(D
     Registered<RuleEntry>::subscribe<admit_rule>();
 }
 
+bool is_phase_or_rule(const char *name) {
+    auto named = [&](const auto *item) { return pg_strcasecmp(item->name, name) == 0; };
+    return any_of(each<Phase>(installed.phases), [&](const Phase *phase) {
+        return named(phase) || any_of(each<PhaseRule>(phase->rules), named);
+    });
+}
+
 const char *stage_name(Stage stage) {
     return stage == Stage::Analysis ? "analysis" : "optimization";
 }
 
 [[gnu::hot]] bool pipeline_wants_every_query() {
     return every_query_wanted;
-}
-
-DisabledRules::DisabledRules() {
-    if (*settings.disabled_rules != '\0')
-        SplitIdentifierString(pstrdup(settings.disabled_rules), ',', &names_);
-}
-
-bool DisabledRules::has(const char *name) const {
-    return any_of(each<char>(names_),
-                  [&](const char *disabled) { return pg_strcasecmp(disabled, name) == 0; });
-}
-
-bool check_disabled_rules(char **value, void **, GucSource source) {
-    List *names = NIL;
-    if (!SplitIdentifierString(pstrdup(*value), ',', &names)) {
-        GUC_check_errdetail("List syntax is invalid.");
-        return false;
-    }
-    // A stored value is read before the plugins that it may name are loaded.
-    if (source < PGC_S_INTERACTIVE)
-        return true;
-    for (const char *name : each<char>(names))
-        if (!is_known_name(name)) {
-            GUC_check_errdetail("There is no phase or rule \"%s\".", name);
-            GUC_check_errhint("The view mvrewrite.phases lists them.");
-            return false;
-        }
-    return true;
-}
-
-void assign_disabled_rules(const char *value, void *) {
-    if (settings.disabled_rules != nullptr && strcmp(value, settings.disabled_rules) != 0)
-        ResetPlanCache();
 }
 
 } // namespace mvrewrite

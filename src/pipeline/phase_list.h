@@ -1,4 +1,4 @@
-// The phases and rules that this process has, in order, and which of them are switched off.
+// The phases and rules that this process has, in order.
 #pragma once
 
 #include "pipeline/draft.h"
@@ -38,19 +38,7 @@ struct OwnPhase {
 // Starts the list with our phases, and then takes in those of plugins, loaded earlier or later.
 void install_phases(std::initializer_list<OwnPhase> phases, void (*start_over)(Draft &));
 
+bool is_phase_or_rule(const char *name);
 const char *stage_name(Stage stage);
-
-// The current value of mvrewrite.disabled_rules.
-class DisabledRules {
-public:
-    DisabledRules();
-    bool allows(const Phase &phase) const { return phase.options.enabled && !has(phase.name); }
-    bool allows(const PhaseRule &rule) const { return !has(rule.name); }
-
-private:
-    bool has(const char *name) const;
-
-    List *names_ = NIL;
-};
 
 } // namespace mvrewrite

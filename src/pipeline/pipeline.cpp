@@ -2,6 +2,7 @@
 
 #include "config/settings.h"
 #include "pipeline/async_pass.h"
+#include "pipeline/disabled_rules.h"
 #include "pipeline/plugin_rule.h"
 #include "pipeline/strategy.h"
 
@@ -138,9 +139,9 @@ private:
     const Query *seen_ = nullptr; // a plugin's change always yields a new Query node
 };
 
-void check_may_wait(const Phase &phase, const RunOptions &options) {
+void check_may_wait(const Phase &phase) {
     // Nothing could cancel a wait while interrupts are held.
-    bool may_wait = options.may_wait && INTERRUPTS_CAN_BE_PROCESSED();
+    bool may_wait = INTERRUPTS_CAN_BE_PROCESSED();
     if (may_wait && settings.async_timeout > 0)
         return;
     ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
@@ -163,7 +164,7 @@ void run_pipeline(Draft &draft, const RunOptions &options) {
         if (selection.rules.empty())
             continue;
         if (phase->options.async)
-            check_may_wait(*phase, options);
+            check_may_wait(*phase);
         if (!all_of(selection.rules, [](const PhaseRule *rule) { return is_own(*rule); }))
             draft.may_assume = false;
         selections.push_back(std::move(selection));

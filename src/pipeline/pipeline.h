@@ -4,10 +4,6 @@
 #include "pg/memory.h"
 #include "pipeline/draft.h"
 
-extern "C" {
-#include "utils/guc.h"
-}
-
 namespace mvrewrite {
 
 // A rule has just changed the draft; or, without a rule, a phase has ended before converging.
@@ -24,8 +20,6 @@ using Observer = FunctionRef<void(const Step &)>;
 struct RunOptions {
     // False for a query that no view can serve: only phases that asked for every query run.
     bool all_phases = true;
-    // False is the synchronous entry, where an async phase is an error.
-    bool may_wait = true;
     const Observer *observer = nullptr;
 };
 
@@ -34,9 +28,5 @@ void run_pipeline(Draft &draft, const RunOptions &options = {});
 
 // Has a plugin's phase asked to see queries on tables without views, too? Costs a few loads.
 bool pipeline_wants_every_query();
-
-// The hooks of mvrewrite.disabled_rules.
-bool check_disabled_rules(char **value, void **extra, GucSource source);
-void assign_disabled_rules(const char *value, void *extra);
 
 } // namespace mvrewrite

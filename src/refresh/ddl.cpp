@@ -9,14 +9,13 @@
 #include "readiness/own_writes.h"
 #include "readiness/triggers.h"
 #include "refresh/commands.h"
+#include "refresh/own_objects.h"
 #include "refresh/protocol.h"
 
 extern "C" {
 #include "access/relation.h"
 #include "access/xact.h"
 #include "catalog/namespace.h"
-#include "catalog/pg_depend.h"
-#include "catalog/pg_extension.h"
 #include "catalog/pg_trigger.h"
 #include "commands/extension.h"
 }
@@ -106,37 +105,6 @@ void after_alter_table(const AlterTableStmt *statement) {
     }
 }
 
-void for_each_own_trigger(FunctionRef<void(const FormData_pg_trigger &)> visit) {
-    Oid extension = extension_oid();
-    for_each_catalog_row(
-        DependRelationId, DependReferenceIndexId, Anum_pg_depend_refclassid, ExtensionRelationId,
-        [&](HeapTuple tuple) {
-            const auto &link = form_of<FormData_pg_depend>(tuple);
-            if (link.refobjid == extension && link.classid == TriggerRelationId)
-                for_each_catalog_row(
-                    TriggerRelationId, TriggerOidIndexId, Anum_pg_trigger_oid, link.objid,
-                    [&](HeapTuple trigger) { visit(form_of<FormData_pg_trigger>(trigger)); });
-        });
-}
-
-bool drops_extension(const Node *statement) {
-    const auto *drop =
-        IsA(statement, DropStmt) ? reinterpret_cast<const DropStmt *>(statement) : nullptr;
-    return drop != nullptr && drop->removeType == OBJECT_EXTENSION &&
-           any_of(each(drop->objects),
-                  [](Node *name) { return strcmp(strVal(name), extension_name) == 0; });
-}
-
-// Our objects are found by the schema's name, so writes would go unrecorded under another.
-void refuse_schema_rename(const Node *statement) {
-    if (!IsA(statement, RenameStmt))
-        return;
-    const auto *rename = reinterpret_cast<const RenameStmt *>(statement);
-    if (rename->renameType == OBJECT_SCHEMA && strcmp(rename->subname, extension_name) == 0)
-        ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-                errmsg("the schema of extension \"%s\" cannot be renamed", extension_name));
-}
-
 bool has_other_internal_trigger(Oid table) {
     return any_of(family_of(table).members, [](const auto &member) {
         bool found = false;
@@ -151,21 +119,17 @@ bool has_other_internal_trigger(Oid table) {
 
 } // namespace
 
-// DROP EXTENSION would lock each tracked table while holding the log, for which their users wait.
 void before_ddl(const Node *statement) {
-    refuse_schema_rename(statement);
-    if (!drops_extension(statement) || !superuser())
-        return;
-    FlatSet<std::pair<Oid, Oid>> triggers;
-    for_each_own_trigger([&](const FormData_pg_trigger &trigger) {
-        triggers.insert({trigger.tgrelid, trigger.tgfoid});
-    });
-    for (auto [table, function] : triggers)
-        drop_internal_triggers(table, function);
+    guard_own_objects(statement);
+    if (OidIsValid(extension_oid()))
+        prepare_extension_drop(statement);
 }
 
 void after_ddl(const Node *statement) {
     CommandCounterIncrement();
+    check_own_objects();
+    if (!OidIsValid(extension_oid()))
+        return;
     Dropped gone = std::exchange(dropped, {});
     for (Oid view : each_oid(gone.views))
         if (!SearchSysCacheExists1(RELOID, ObjectIdGetDatum(view))) // the drop may have been undone

@@ -2,7 +2,6 @@
 
 #include "config/settings.h"
 #include "pg/run_query.h"
-#include "pg/walk.h"
 #include "rewrite/source/patch.h"
 
 extern "C" {
@@ -10,7 +9,7 @@ extern "C" {
 #include "access/table.h"
 #include "access/tableam.h"
 #include "executor/executor.h"
-#include "storage/lmgr.h"
+#include "rewrite/rewriteHandler.h"
 #include "utils/snapmgr.h"
 }
 
@@ -41,14 +40,6 @@ Query *changes_query(Oid view, const Node *repair) {
     return with_shared(patch.shared, result.returning(result.from(union_all(arms), "parts").all()));
 }
 
-void lock_tables(Query *query) {
-    for_each_level(query, [](Query *level) {
-        for (auto *rte : each<RangeTblEntry>(level->rtable))
-            if (rte->rtekind == RTE_RELATION)
-                LockRelationOid(rte->relid, rte->rellockmode);
-    });
-}
-
 // Visits the rows that have a ctid, or those that have none. Returns how many.
 int64 for_each_change(Tuplestorestate *changes, TupleTableSlot *change, bool outdated,
                       FunctionRef<void(Datum ctid)> visit) {
@@ -68,17 +59,13 @@ int64 for_each_change(Tuplestorestate *changes, TupleTableSlot *change, bool out
 
 } // namespace
 
-bool is_logged(const Node *repair) {
-    return !repair_from_node(repair).pending.empty();
-}
-
 const char *fold_into_view(Oid view, const Node *repair,
                            FunctionRef<void(TupleTableSlot *)> stored) {
     Query *query = changes_query(view, repair);
     TupleTableSlot *change =
         MakeSingleTupleTableSlot(ExecTypeFromTL(query->targetList), &TTSOpsMinimalTuple);
-    lock_tables(query);
     to_planner_form(query);
+    AcquireRewriteLocks(query, true, false);
     Tuplestorestate *changes = nullptr;
     without_rewriting([&] { changes = run_query(query); });
 
@@ -103,9 +90,10 @@ const char *fold_into_view(Oid view, const Node *repair,
     tuplestore_end(changes);
     table_close(relation, NoLock);
 
+    bool is_logged = !repair_from_node(repair).pending.empty();
     return psprintf("%s: rows removed " INT64_FORMAT ", added " INT64_FORMAT,
-                    is_logged(repair) ? "folded pending changes" : "recomputed changed partitions",
-                    removed, added);
+                    is_logged ? "folded pending changes" : "recomputed changed partitions", removed,
+                    added);
 }
 
 } // namespace mvrewrite

@@ -9,9 +9,6 @@ extern "C" {
 
 namespace mvrewrite {
 
-// Does the repair come from logged rows alone, rather than from changed partitions?
-bool is_logged(const Node *repair);
-
 // Makes the view hold what a refresh under the active snapshot would store, and says what it did.
 // The caller holds ExclusiveLock and runs as the owner. `stored` sees each row that is added.
 const char *fold_into_view(Oid view, const Node *repair,

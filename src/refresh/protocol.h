@@ -23,7 +23,7 @@ public:
     void abandon();
 
 private:
-    void settle(Patience patience, bool relist);
+    void settle(Patience patience, bool may_relist);
     void compare_leaves(const ViewInputs &after);
 
     ViewInputs before_;

@@ -5,11 +5,11 @@
 #include "catalog/storage.h"
 #include "pg/catalog_row.h"
 #include "pg/list.h"
+#include "refresh/attempts.h"
 #include "refresh/refresh_view.h"
-#include "stats/shared_table.h"
 
 extern "C" {
-#include "mb/pg_wchar.h"
+#include "access/xact.h"
 #include "pgstat.h"
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
@@ -17,19 +17,6 @@ extern "C" {
 
 namespace mvrewrite {
 namespace {
-
-struct ViewKey {
-    Oid database;
-    Oid view;
-};
-
-struct Attempt {
-    TimestampTz started;
-    double milliseconds;
-    std::array<char, 256> error; // empty after a success
-};
-
-constinit SharedTable<ViewKey, Attempt> attempts("mvrewrite refresh attempts", 2048);
 
 struct Scheduled {
     Oid view;
@@ -100,34 +87,7 @@ const char *try_refresh(Oid view) {
     return message;
 }
 
-void record_attempt(Oid view, TimestampTz started, const char *error) {
-    Attempt attempt{started, static_cast<double>(GetCurrentTimestamp() - started) / 1000, {}};
-    if (error != nullptr)
-        memcpy(attempt.error.data(), error,
-               pg_mbcliplen(error, static_cast<int>(strlen(error)), attempt.error.size() - 1));
-    attempts.write({MyDatabaseId, view}, [&](Attempt &stored) { stored = attempt; });
-}
-
 } // namespace
-
-void reserve_attempts() {
-    reserve_at_startup<attempts>();
-}
-
-const char *refresh_and_record(Oid view) {
-    TimestampTz started = GetCurrentTimestamp();
-    const char *outcome = refresh_view(view);
-    record_attempt(view, started, nullptr);
-    return outcome;
-}
-
-std::optional<LastAttempt> last_attempt(Oid view) {
-    Attempt last{};
-    if (!attempts.find({MyDatabaseId, view}, [&](const Attempt &stored) { last = stored; }))
-        return std::nullopt;
-    return LastAttempt{last.started, last.milliseconds,
-                       last.error[0] != '\0' ? pstrdup(last.error.data()) : nullptr};
-}
 
 TimestampTz refresh_due_views() {
     Vector<Scheduled> schedule;

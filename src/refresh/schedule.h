@@ -1,12 +1,13 @@
 // One round of scheduled refreshes in the current database.
 #pragma once
 
-#include "refresh/worker.h"
+#include "pg/server.h"
+
+extern "C" {
+#include "datatype/timestamp.h"
+}
 
 namespace mvrewrite {
-
-// Gives last_attempt() its shared memory.
-void reserve_attempts();
 
 // Refreshes the views that are due, each in a transaction of its own, and those under other views
 // first. Returns when the next one is due, or DT_NOEND.

@@ -3,6 +3,7 @@
 #include "refresh/worker.h"
 
 #include "pg/catalog_row.h"
+#include "refresh/attempts.h"
 #include "refresh/schedule.h"
 #include "stats/shared_table.h"
 

@@ -5,21 +5,16 @@
 namespace mvrewrite {
 namespace {
 
-struct Key {
-    Oid database;
-    Oid view;
-};
-
 struct Counts {
     SharedCount hits;
     SharedCount fallbacks;
 };
 
 constexpr int most_views = 10000;
-constinit SharedTable<Key, Counts> table("mvrewrite counters", most_views);
+constinit SharedTable<ViewKey, Counts> table("mvrewrite counters", most_views);
 
 void count(Oid view, SharedCount Counts::*counter) {
-    Key key{MyDatabaseId, view};
+    ViewKey key{MyDatabaseId, view};
     auto add_one = [&](Counts &counts) { (counts.*counter).add(1); };
     if (!table.find(key, add_one))
         table.write(key, add_one);
@@ -50,7 +45,7 @@ std::optional<ViewCounters> view_counters(Oid view) {
 }
 
 void reset_view_counters(Oid view) {
-    table.remove_if([&](const Key &key) {
+    table.remove_if([&](const ViewKey &key) {
         return key.database == MyDatabaseId && (view == InvalidOid || key.view == view);
     });
 }

@@ -1,27 +1,10 @@
 #include "stats/miss_log.h"
 
+#include "stats/clipped_text.h"
 #include "stats/shared_table.h"
-
-extern "C" {
-#include "mb/pg_wchar.h"
-}
 
 namespace mvrewrite {
 namespace {
-
-template <int Size>
-class ClippedText {
-public:
-    void set(const char *text) {
-        int length = text == nullptr ? 0 : static_cast<int>(strnlen(text, Size));
-        length = pg_mbcliplen(text, length, Size - 1);
-        *std::copy_n(text, length, bytes_.begin()) = '\0';
-    }
-    const char *copy() const { return bytes_[0] == '\0' ? nullptr : pstrdup(bytes_.data()); }
-
-private:
-    std::array<char, Size> bytes_;
-};
 
 struct Record {
     SharedCount calls;

@@ -15,6 +15,11 @@ extern "C" {
 
 namespace mvrewrite {
 
+struct ViewKey {
+    Oid database;
+    Oid view;
+};
+
 // A total that backends add to while sharing the table's lock.
 class SharedCount {
 public:

@@ -1,8 +1,9 @@
-#include "catalog/watch.h"
+#include "pg/watch.h"
+
+#include "pg/list.h"
 
 extern "C" {
-#include "access/xact.h"
-#include "utils/catcache.h"
+#include "utils/hsearch.h"
 #include "utils/inval.h"
 }
 
@@ -16,8 +17,9 @@ struct Watched {
 
 // Ticks with each invalidation of something watched.
 uint64 now = 1;
-uint64 everything_changed_at = 0;
+uint64 everything_changed_at = now;
 uint64 definitions_changed_at = 0;
+uint32 invalidations = 0; // of any relation
 HTAB *watched = nullptr;
 
 Watched *find_watched(Oid relation) {
@@ -25,6 +27,7 @@ Watched *find_watched(Oid relation) {
 }
 
 void relation_changed(Datum, Oid relation) {
+    invalidations++;
     if (!OidIsValid(relation))
         everything_changed_at = ++now;
     else if (Watched *entry = find_watched(relation))
@@ -41,14 +44,14 @@ void start_watching() {
     control.entrysize = sizeof(Watched);
     watched = hash_create("mvrewrite watched relations", 64, &control, HASH_ELEM | HASH_BLOBS);
     CacheRegisterRelcacheCallback(relation_changed, 0);
-    for (int cache : {PROCOID, AGGFNOID, ENUMOID, TSCONFIGMAP, TSDICTOID, NAMESPACEOID, AUTHOID,
-                      AUTHMEMROLEMEM, DATABASEOID})
+    for (int cache : {PROCOID, AGGFNOID, ENUMOID, TSCONFIGOID, TSCONFIGMAP, TSDICTOID,
+                      EVENTTRIGGERNAME, NAMESPACEOID, AUTHOID, AUTHMEMROLEMEM, DATABASEOID})
         CacheRegisterSyscacheCallback(cache, definition_changed, 0);
 }
 
 } // namespace
 
-Watch::Watch() : checked_at_(now) {
+Watch::Watch() : checked_at_(now), invalidations_at_start_(invalidations) {
     if (watched == nullptr)
         start_watching();
 }
@@ -59,6 +62,14 @@ void Watch::add(Oid relation) {
     if (!found)
         entry->changed_at = 0;
     relations_.push_back(relation);
+}
+
+void Watch::add_afterwards(const List *relations) {
+    relations_.reserve(relations_.size() + list_length(relations));
+    for (Oid relation : each_oid(relations))
+        add(relation);
+    if (invalidations != invalidations_at_start_)
+        checked_at_ = 0;
 }
 
 void Watch::add_all(const Watch &other) {
@@ -77,19 +88,6 @@ void Watch::add_all(const Watch &other) {
             return false;
     checked_at_ = now;
     return true;
-}
-
-MemoryContext new_cache_context() {
-    return AllocSetContextCreate(CurrentMemoryContext, "mvrewrite cache entry",
-                                 ALLOCSET_SMALL_SIZES);
-}
-
-void keep_cache_context(MemoryContext context) {
-    MemoryContextSetParent(context, CacheMemoryContext);
-}
-
-void retire_cache_context(MemoryContext context) {
-    MemoryContextSetParent(context, TopTransactionContext);
 }
 
 } // namespace mvrewrite
