@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from contender import MODES, PLPGSQL, PREPARED, SIMPLE, Contender, Invalid, Statement
+from contender import MODES, PLPGSQL, PREPARED, QUERY_MODES, SIMPLE, UNSEEN, Contender, Invalid, Statement
 from harness import Cluster, installation
 
 REWRITE_OFF = "SET mvrewrite.enabled = off"
@@ -31,7 +31,7 @@ class Goal:
 
 def goals(simple: float | None = None, prepared: float | None = None) -> dict[str, Goal | None]:
     """Upper bounds by mode. PL/pgSQL prepares its statements, and is held to the same bound."""
-    bounds = {SIMPLE: simple, PREPARED: prepared, PLPGSQL: prepared}
+    bounds = {SIMPLE: simple, UNSEEN: simple, PREPARED: prepared, PLPGSQL: prepared}
     return {mode: Goal(bound) if bound else None for mode, bound in bounds.items()}
 
 
@@ -42,8 +42,8 @@ def duration(microseconds: float) -> str:
 class Rounds:
     """The microseconds per statement of each contender, in each round of turns."""
 
-    def __init__(self, output: str) -> None:
-        self.times = [list(map(float, line.split())) for line in output.splitlines()]
+    def __init__(self, times: list[list[float]]) -> None:
+        self.times = times
 
     def median(self, contender: int) -> float:
         return statistics.median(times[contender] for times in self.times)
@@ -74,16 +74,21 @@ class Bench:
                 load.result()
 
     def race(self, *contenders: Contender, seconds: float = 1.5, clients: int = 1, connections: int = 12) -> Rounds:
-        """Time the contenders in turns. Backends differ by a percent or two, so connect several times."""
+        """Time the contenders in turns. Backends differ by a percent or two, and so do the places in a round:
+        connect several times, and reverse the order each time."""
         if self.quick:
             seconds, connections = seconds / 10, 1
-        command = [str(installation.build_dir() / "bench_driver"), str(seconds / connections), str(clients),
-                   self.clock, *(field for contender in contenders for field in contender.driver_fields())]
-        runs = [subprocess.run(command, capture_output=True, text=True) for _ in range(connections)]
-        for run in runs:
+        times = []
+        for number in range(connections):
+            order = slice(None, None, -1 if number % 2 else 1)
+            run = subprocess.run([str(installation.build_dir() / "bench_driver"), str(seconds / connections),
+                                  str(clients), self.clock,
+                                  *(field for contender in contenders[order] for field in contender.driver_fields())],
+                                 capture_output=True, text=True)
             if run.returncode:
                 raise Invalid(run.stderr.strip())
-        return Rounds("".join(run.stdout for run in runs))
+            times += [list(map(float, line.split()))[order] for line in run.stdout.splitlines()]
+        return Rounds(times)
 
     def report(self, name: str, figure: float, goal: Goal | None = None, detail: str = "") -> None:
         verdict = goal.verdict(figure) if goal else ""
@@ -113,7 +118,7 @@ class Bench:
                 from_view: bool | str) -> None:
         """Report the query's time on our server over the yardstick's, which must give the same rows."""
         rows = yardstick.observe()[0]
-        for mode in MODES:
+        for mode in QUERY_MODES if from_view else MODES:
             with self.row(f"{name}, {mode}"):
                 contender = Contender(self.ours, query, mode)
                 contender.verify(rows, from_view)

@@ -14,6 +14,8 @@ from typing import Any
 from harness import Cluster
 
 MODES = SIMPLE, PREPARED, PLPGSQL = "simple", "prepared", "PL/pgSQL"
+UNSEEN = "simple, never repeated"  # its table has a new alias each time, so no earlier search serves it
+QUERY_MODES = SIMPLE, UNSEEN, PREPARED, PLPGSQL
 CUSTOM_PLANS = 5  # executions before the server considers a generic plan
 SHOW_PLANS = """LOAD 'auto_explain'; SET auto_explain.log_min_duration = 0; SET auto_explain.log_analyze = on;
     SET auto_explain.log_nested_statements = on; SET auto_explain.log_format = json;
@@ -34,6 +36,13 @@ class Statement:
 
     def with_literals(self) -> str:
         return re.sub(r"\$(\d)", lambda number: self.literals()[int(number[1]) - 1], self.sql)
+
+    def never_repeated(self) -> str:
+        sql, found = re.subn(r"\bFROM (\w+)(?=,|\s+(WHERE|GROUP|JOIN)\b|$)", r'FROM \1 AS "########"',
+                             self.with_literals(), count=1)
+        if not found:
+            raise Invalid(f"no table to rename in {self.sql}")
+        return sql
 
     def signature(self) -> str:
         return in_parentheses([type_name for type_name, _ in self.parameters])
@@ -64,15 +73,20 @@ class Contender:
     settings: str = ""  # statements for the start of each connection
     before: str = ""  # untimed statements before each timed one
 
+    def text(self) -> str:
+        """What is sent each time; nothing for a prepared statement."""
+        if self.mode == UNSEEN:
+            return self.statement.never_repeated()
+        return self.statement.with_literals() if self.mode == SIMPLE else ""
+
     def setup(self) -> str:
-        if self.mode == SIMPLE:
+        if self.text():
             return self.settings
         sql = self.statement.sql if self.mode == PREPARED else call_through_function(self.server, self.statement)
         return f"{self.settings}; PREPARE bench {self.statement.signature()} AS {sql}"
 
     def driver_fields(self) -> list[str]:
-        return [self.server.conninfo(), self.setup(), self.before,
-                self.statement.with_literals() if self.mode == SIMPLE else "",
+        return [self.server.conninfo(), self.setup(), self.before, self.text(),
                 "\t".join(value for _, value in self.statement.parameters)]
 
     def observe(self) -> tuple[list[str], set[str]]:
@@ -87,8 +101,8 @@ class Contender:
 
         with closing(self.server.connect()) as connection, connection.cursor() as cursor:
             cursor.execute(f"{self.setup()}; SELECT")
-            if self.mode == SIMPLE:
-                sql = self.statement.with_literals()
+            if self.text():
+                sql = self.text()
             elif self.statement.parameters:
                 for _ in range(CUSTOM_PLANS + 1):
                     cursor.execute(sql)

@@ -5,8 +5,9 @@
 //     bench_driver SECONDS CLIENTS wall|cpu {CONNINFO SETUP BEFORE SQL PARAMETERS}...
 //
 // SETUP runs once on each connection, and BEFORE ahead of each turn; neither is timed. An empty SQL
-// stands for the prepared statement "bench", with the tab-separated PARAMETERS. With cpu, what is
-// timed is the processor time of the backends.
+// stands for the prepared statement "bench", with the tab-separated PARAMETERS. In SQL, ######## is
+// replaced by a new number each time. With cpu, what is timed is the processor time of the
+// backends.
 
 #include <libpq-fe.h>
 #include <sched.h>
@@ -17,6 +18,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
+#include <string>
 #include <thread>
 #include <vector>
 
@@ -27,6 +29,7 @@ using namespace std::chrono_literals;
 
 constexpr int first_field = 4;
 constexpr int fields_per_contender = 5;
+constexpr std::string_view counter = "########";
 constexpr int fewest_rounds = 3;
 constexpr int warm_up_statements = 10; // the server tries custom plans for the first five
 
@@ -107,8 +110,16 @@ private:
         return microseconds;
     }
 
+    std::string numbered_sql() const {
+        static std::atomic<int> number = 10'000'000;
+        std::string text = sql;
+        if (const size_t place = text.find(counter); place != std::string::npos)
+            text.replace(place, counter.size(), std::to_string(number++));
+        return text;
+    }
+
     void execute(PGconn *connection) const {
-        check(connection, *sql ? PQexec(connection, sql)
+        check(connection, *sql ? PQexec(connection, numbered_sql().c_str())
                                : PQexecPrepared(connection, "bench", parameters.size(),
                                                 parameters.data(), nullptr, nullptr, 0));
     }

@@ -7,7 +7,7 @@ import statistics
 from pathlib import Path
 
 from bench import REWRITE_OFF, Bench, Goal, Rounds, duration, goals
-from contender import MODES, PREPARED, Contender, Invalid, Statement
+from contender import PREPARED, QUERY_MODES, SIMPLE, Contender, Invalid, Statement
 from harness import ROOT
 
 BASE_CANNOT_WIN = 20_000  # microseconds; racing slower base plans would take minutes
@@ -65,13 +65,13 @@ class Workload:
         for contender in pair:
             if self.rows[name] or not self.bench.quick:
                 contender.verify(self.rows[name], from_view=True)
-        return self.bench.race(*pair, seconds=0.45, connections=3)
+        return self.bench.race(*pair, seconds=0.4, connections=4)
 
     def report(self, goal_by_mode: dict[str, Goal | None]) -> None:
         self.report_choice("before ANALYZE")
         self.analyze()
         self.report_choice("after ANALYZE")
-        for mode in MODES:
+        for mode in QUERY_MODES:
             title = f"{len(self.queries)} queries / by hand, geometric mean, {mode}"
             with self.bench.row(title):
                 races = {name: self.race_by_hand(name, mode) for name in self.queries}
@@ -81,7 +81,7 @@ class Workload:
                 self.bench.report(title, statistics.geometric_mean(race.ratio() for race in races.values()),
                                   goal_by_mode[mode], f"{duration(ours)} / {duration(by_hand)}; "
                                                       f"worst: {worst}, {races[worst].ratio():.2f}")
-                if mode == MODES[0]:
+                if mode == SIMPLE:
                     stock = statistics.geometric_mean(self.stock_time.values())
                     self.bench.report("times faster than stock", stock / ours,
                                       detail=f"{duration(stock)} / {duration(ours)}")
