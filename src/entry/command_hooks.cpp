@@ -1,7 +1,9 @@
-#include "entry/tracking_hooks.h"
+#include "entry/command_hooks.h"
 
 #include "catalog/storage.h"
 #include "config/settings.h"
+#include "entry/chain.h"
+#include "oneof/surroundings.h"
 #include "readiness/own_writes.h"
 #include "refresh/commands.h"
 #include "refresh/ddl.h"
@@ -12,7 +14,6 @@ extern "C" {
 #include "access/xact.h"
 #include "catalog/objectaccess.h"
 #include "catalog/pg_extension.h"
-#include "executor/executor.h"
 #include "tcop/utility.h"
 }
 
@@ -20,8 +21,6 @@ namespace mvrewrite {
 namespace {
 
 ProcessUtility_hook_type next_process_utility = nullptr;
-ExecutorStart_hook_type next_executor_start = nullptr;
-ExecutorEnd_hook_type next_executor_end = nullptr;
 object_access_hook_type next_object_access = nullptr;
 
 template <class T>
@@ -70,12 +69,27 @@ void dispatch(const Node *node, FunctionRef<void(const Node *)> run) {
     }
 }
 
+Surroundings surroundings_of(const Node *command) {
+    switch (nodeTag(command)) {
+    case T_ExplainStmt:
+        return {.explaining = true};
+    case T_CopyStmt:
+        return {.writing = reinterpret_cast<const CopyStmt *>(command)->is_from};
+    case T_AlterDomainStmt:
+    case T_CreateTableAsStmt:
+    case T_IndexStmt:
+        return {.writing = true};
+    default:
+        return {};
+    }
+}
+
 void process_utility(PlannedStmt *statement, const char *text, bool read_only_tree,
                      ProcessUtilityContext context, ParamListInfo parameters,
                      QueryEnvironment *environment, DestReceiver *destination,
                      QueryCompletion *completion) {
     int open_before = open_statement_count();
-    dispatch(statement->utilityStmt, [&](const Node *node) {
+    auto run = [&](const Node *node) {
         PlannedStmt *to_run = statement;
         if (node != statement->utilityStmt) {
             to_run = flat_copy(statement);
@@ -85,21 +99,11 @@ void process_utility(PlannedStmt *statement, const char *text, bool read_only_tr
             next_process_utility(to_run, text, read_only_tree, context, parameters, environment,
                                  destination, completion);
         });
-    });
+    };
+    run_within(surroundings_of(statement->utilityStmt),
+               [&] { dispatch(statement->utilityStmt, run); });
     if (open_statement_count() > open_before && IsTransactionState())
         end_statements_after(open_before);
-}
-
-[[gnu::hot]] void executor_start(QueryDesc *query, int flags) {
-    next_executor_start(query, flags);
-    if (query->estate->es_opened_result_relations != NIL)
-        begin_executor(query);
-}
-
-[[gnu::hot]] void executor_end(QueryDesc *query) {
-    if (query->estate->es_opened_result_relations != NIL)
-        end_executor(query);
-    next_executor_end(query);
 }
 
 [[gnu::hot]] void object_access(ObjectAccessType access, Oid catalog, Oid object, int column,
@@ -116,20 +120,11 @@ void process_utility(PlannedStmt *statement, const char *text, bool read_only_tr
         before_relation_changes(object);
 }
 
-template <class Hook>
-Hook chain(Hook &hook, Hook ours, Hook standard) {
-    Hook previous = std::exchange(hook, ours);
-    return previous != nullptr ? previous : standard;
-}
-
 } // namespace
 
-void install_tracking_hooks() {
-    install_own_writes();
+void install_command_hooks() {
     install_rewrites();
     next_process_utility = chain(ProcessUtility_hook, process_utility, standard_ProcessUtility);
-    next_executor_start = chain(ExecutorStart_hook, executor_start, standard_ExecutorStart);
-    next_executor_end = chain(ExecutorEnd_hook, executor_end, standard_ExecutorEnd);
     next_object_access = std::exchange(object_access_hook, object_access);
 }
 

@@ -1,8 +1,8 @@
-// The hooks through which tracking sees writes, refreshes and DDL.
+// The hooks through which utility commands pass: refreshes, DDL, COPY and EXPLAIN.
 #pragma once
 
 namespace mvrewrite {
 
-void install_tracking_hooks();
+void install_command_hooks();
 
 } // namespace mvrewrite

@@ -1,14 +1,13 @@
 // Loading the library.
 #include "config/settings.h"
+#include "entry/command_hooks.h"
 #include "entry/default_phases.h"
 #include "entry/query_hooks.h"
-#include "entry/tracking_hooks.h"
 #include "explain/install.h"
 #include "oneof/cost_functions.h"
 #include "pipeline/disabled_rules.h"
 #include "readiness/live/pending_rows.h"
 #include "refresh/worker.h"
-#include "rewrite/source/seldom.h"
 #include "stats/shared_memory.h"
 
 #pragma GCC visibility push(default)
@@ -26,10 +25,9 @@ void _PG_init() { // NOLINT(bugprone-reserved-identifier)
     define_settings({check_cost_function, check_disabled_rules});
 
     install_shared_memory();
-    install_tracking_hooks();
+    install_command_hooks();
     install_query_hooks();
     install_explain();
     install_worker();
     install_pending_scan();
-    install_seldom_costs();
 }

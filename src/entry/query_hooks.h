@@ -1,4 +1,4 @@
-// The hooks through which a statement reaches OneOf.
+// The planner's and the executor's hooks: a statement reaches OneOf, and its writes are noted.
 #pragma once
 
 namespace mvrewrite {

@@ -84,13 +84,14 @@ struct Offer {
     bool amended_by_plugin = false;
     Permissions permissions; // what every branch has the executor check
 
-    List *relations = NIL;     // it is outdated when one of these changes
-    List *tables = NIL;        // those whose constraints it may have assumed
-    List *left_out = NIL;      // views that may become usable without an invalidation
-    bool views_allowed = true; // as of OfferRequest
-    bool every_view = false;   // it was searched for with Breadth::Every
-    bool cut_short = false;    // Search::cut_short
-    bool aggregates = false;   // Search::aggregates
+    List *relations = NIL;      // it is outdated when one of these changes
+    List *tables = NIL;         // those whose constraints it may have assumed
+    List *left_out = NIL;       // views that may become usable without an invalidation
+    bool views_allowed = true;  // as of OfferRequest
+    bool every_view = false;    // it was searched for with Breadth::Every
+    bool cut_short = false;     // Search::cut_short
+    bool aggregates = false;    // Search::aggregates
+    Cost earlier_base_cost = 0; // if the base was planned when this statement came before
     InvalidationStamp stamp;
 
     Offer copy() const;

@@ -75,7 +75,8 @@ Cost Contender::least_cost() {
     Choice &choice = contest_.choice;
     if (!choice.base_floor)
         choice.base_floor.emplace(choice.original.query);
-    Cost least = choice.base_floor->cost(choice.is_reused());
+    Cost least =
+        std::max(choice.base_floor->cost(choice.is_reused()), choice.offer->earlier_base_cost);
     for (const auto *other : each<Contender>(contest_.contenders))
         if (!other->is_base() && other->branch_.plan)
             least = std::max(least, choice.base_floor->cost_given(other->branch_.plan->profile,

@@ -96,11 +96,6 @@ void observe_misses(const MissObserver &observer) {
     miss_observer = observer;
 }
 
-[[gnu::hot]] bool stores_rows(const QueryDesc *query) {
-    return query->operation != CMD_SELECT || query->plannedstmt->hasModifyingCTE ||
-           (query->dest != nullptr && query->dest->mydest == DestIntoRel);
-}
-
 void start_execution(QueryDesc *query, int flags, FunctionRef<void()> next) {
     Choice *choice = carried_by(query->plannedstmt);
     if (choice == nullptr)
@@ -115,7 +110,7 @@ void start_execution(QueryDesc *query, int flags, FunctionRef<void()> next) {
     auto *chooser =
         make<Chooser>(*choice, query->snapshot, Moment::ExecutorStart, query->sourceText,
                       query->params, must_be_exact() || stores_rows(query));
-    Contender &pick = chooser->choose(observed && surroundings().explaining);
+    Contender &pick = chooser->choose(observed && is_being_explained());
     bool shows_choice = observed && list_length(chooser->contenders()) > 1;
     query->plannedstmt = fitted(plan_to_run(*choice, pick, query), shows_choice, flags);
     if (!pick.is_base()) {

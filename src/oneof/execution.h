@@ -13,9 +13,6 @@ namespace mvrewrite {
 void start_execution(QueryDesc *query, int flags, FunctionRef<void()> next);
 void end_execution(QueryDesc *query, FunctionRef<void()> next);
 
-// Does it write what it reads?
-bool stores_rows(const QueryDesc *query);
-
 // An execution that runs on the base although it aggregates a table that has views. Plain EXPLAIN,
 // a suspended or disabled rewrite and a lookup that is too quick to search for do not count.
 struct Miss {

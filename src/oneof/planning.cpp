@@ -3,11 +3,14 @@
 #include "catalog/storage.h"
 #include "config/settings.h"
 #include "flatten/inline_functions.h"
+#include "mvrewrite/phases.h"
 #include "oneof/carrier.h"
 #include "oneof/chooser.h"
 #include "oneof/cost_functions.h"
+#include "oneof/recent_offers.h"
 #include "oneof/surroundings.h"
 #include "pg/plan_tree.h"
+#include "plugin/registered.h"
 
 extern "C" {
 #include "access/parallel.h"
@@ -20,9 +23,8 @@ namespace mvrewrite {
 namespace {
 
 bool only_speed_matters() {
-    return !surroundings().explaining && !settings.simplify_all &&
-           settings.on_miss == OnMissIgnore && !pipeline_wants_every_query() &&
-           cost_function_is_planner();
+    return !is_being_explained() && !settings.simplify_all && settings.on_miss == OnMissIgnore &&
+           !pipeline_wants_every_query() && cost_function_is_planner();
 }
 
 // A lookup by key is over before a search for views would be, and only its plan tells it from a
@@ -67,6 +69,26 @@ bool needs_carrier(const Choice &choice) {
            (offer.amended != nullptr && !offer.amended_by_plugin);
 }
 
+Contender &search_and_choose(Chooser &chooser, Choice &choice, ParamListInfo params) {
+    // A plugin's rule may answer differently each time.
+    if (is_being_explained() || !chooser.views_allowed() || !Registered<RuleEntry>().empty()) {
+        chooser.search({.breadth = is_being_explained() ? Breadth::Every : Breadth::Best});
+        return chooser.choose(false);
+    }
+    RecentOffer recent(choice.original, params);
+    choice.offer.replace(&choice, recent.recall());
+    if (!choice.offer) {
+        chooser.search({});
+        recent.remember(*choice.offer.get());
+    }
+    Contender &pick = chooser.choose(false);
+    if (chooser.fallen_views() != NIL)
+        recent.forget();
+    else if (choice.stock->plan)
+        recent.remember_base_cost(choice.stock->plan->statement->planTree->total_cost);
+    return pick;
+}
+
 PlannedStmt *plan_one_of(Query *statement, const char *text, int cursor_options,
                          ParamListInfo params) {
     Choice &choice = *Choice::of(Original::of(statement, cursor_options), params != nullptr);
@@ -80,8 +102,7 @@ PlannedStmt *plan_one_of(Query *statement, const char *text, int cursor_options,
     }
 
     Chooser chooser(choice, GetActiveSnapshot(), Moment::Planning, text, params, must_be_exact());
-    chooser.search({.breadth = surroundings().explaining ? Breadth::Every : Breadth::Best});
-    Contender &pick = chooser.choose(false);
+    Contender &pick = search_and_choose(chooser, choice, params);
     Contender &base = *first<Contender>(chooser.contenders());
 
     // The base decides whether a cursor scrolls, and which rows a statement says that it locks.

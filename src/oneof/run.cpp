@@ -1,11 +1,6 @@
 #include "oneof/run.h"
 
 namespace mvrewrite {
-namespace {
-
-dlist_head runs = DLIST_STATIC_INIT(runs); // the latest first
-
-} // namespace
 
 Run *begin_run(QueryDesc *query) {
     // NOLINTNEXTLINE(bugprone-implicit-widening-of-multiplication-result)
@@ -22,7 +17,7 @@ Run *begin_run(QueryDesc *query) {
     return run;
 }
 
-[[gnu::hot]] Run *run_of(const QueryDesc *query) {
+Run *run_of(const QueryDesc *query) {
     for (dlist_node *link = runs.head.next; link != &runs.head; link = link->next)
         if (auto *run = reinterpret_cast<Run *>(link); run->query == query)
             return run;
@@ -30,7 +25,7 @@ Run *begin_run(QueryDesc *query) {
 }
 
 MemoryContext outlasting_all_runs() {
-    bool just_one = !dlist_is_empty(&runs) && runs.head.next == runs.head.prev;
+    bool just_one = any_run_under_way() && runs.head.next == runs.head.prev;
     return just_one ? reinterpret_cast<Run *>(runs.head.next)->memory : TopTransactionContext;
 }
 

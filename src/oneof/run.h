@@ -24,6 +24,12 @@ struct Run {
     instr_time started_at;
 };
 
+inline dlist_head runs = DLIST_STATIC_INIT(runs); // the latest first
+
+inline bool any_run_under_way() {
+    return !dlist_is_empty(&runs);
+}
+
 Run *begin_run(QueryDesc *query);
 Run *run_of(const QueryDesc *query); // null if it has no carrier
 

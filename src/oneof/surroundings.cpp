@@ -1,12 +1,12 @@
 #include "oneof/surroundings.h"
 
-#include "config/settings.h"
 #include "pg/cleanup.h"
 
 namespace mvrewrite {
 namespace {
 
-Surroundings current;
+int writing_executors = 0;
+int explained_executors = 0;
 
 // Deferred triggers fire at commit, outside any statement.
 bool in_trigger() {
@@ -15,22 +15,39 @@ bool in_trigger() {
     return DatumGetInt32(pg_trigger_depth(call)) > 0;
 }
 
-} // namespace
-
-[[gnu::hot]] const Surroundings &surroundings() {
-    return current;
+[[gnu::hot]] void count_while_alive(int &count, MemoryContext memory) {
+    auto *callback = static_cast<MemoryContextCallback *>(
+        MemoryContextAlloc(memory, sizeof(MemoryContextCallback)));
+    *callback = {[](void *counter) { --*static_cast<int *>(counter); }, &count, nullptr};
+    MemoryContextRegisterResetCallback(memory, callback);
+    count++;
 }
 
-[[gnu::hot]] void run_within(Surroundings inner, FunctionRef<void()> work) {
-    inner.writing |= current.writing;
-    if (inner.writing == current.writing && inner.explaining == current.explaining)
+} // namespace
+
+void run_within(Surroundings inner, FunctionRef<void()> work) {
+    Surroundings outer = current_surroundings;
+    inner.writing |= outer.writing;
+    if (inner.writing == outer.writing && !inner.explaining && !outer.explaining)
         return work();
-    Surroundings outer = std::exchange(current, inner);
-    with_cleanup(work, [&] { current = outer; });
+    inner.executors = explained_executors;
+    current_surroundings = inner;
+    with_cleanup(work, [&] { current_surroundings = outer; });
+}
+
+[[gnu::hot]] void count_executor(const QueryDesc *query) {
+    if (stores_rows(query))
+        count_while_alive(writing_executors, query->estate->es_query_cxt);
+    if (is_being_explained())
+        count_while_alive(explained_executors, query->estate->es_query_cxt);
+}
+
+bool is_being_explained() {
+    return current_surroundings.explaining && explained_executors == current_surroundings.executors;
 }
 
 bool must_be_exact() {
-    return current.writing || in_trigger();
+    return current_surroundings.writing || writing_executors > 0 || in_trigger();
 }
 
 } // namespace mvrewrite

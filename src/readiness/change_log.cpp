@@ -13,29 +13,17 @@ extern "C" {
 namespace mvrewrite {
 namespace {
 
-enum Column : AttrNumber {
-    Tree = 1,
-    LeafOid,
-    Xid,
-    Columns,
-    Time,
-    Cid,
-    Source,
-    Inserted,
-    Deleted,
-    Rows
-};
+enum Column : AttrNumber { Tree = 1, LeafOid, Xid, Columns, Time, Cid, Inserted, Deleted, Rows };
 
-void append(const LogEntry &entry) {
+[[gnu::hot]] void append(const LogEntry &entry) {
     auto of_batch = [&](Datum value) {
         return entry.is_batch() ? std::optional(value) : std::nullopt;
     };
-    insert_row(Store::Changes,
-               {ObjectIdGetDatum(entry.tree), ObjectIdGetDatum(entry.leaf),
-                UInt64GetDatum(entry.xid.value), UInt64GetDatum(entry.columns),
-                TimestampTzGetDatum(entry.time), CommandIdGetDatum(entry.cid),
-                of_batch(ObjectIdGetDatum(entry.table)), of_batch(Int32GetDatum(entry.inserted)),
-                of_batch(Int32GetDatum(entry.deleted)), of_batch(entry.rows)});
+    insert_row(Store::Changes, {ObjectIdGetDatum(entry.tree), ObjectIdGetDatum(entry.leaf),
+                                UInt64GetDatum(entry.xid.value), UInt64GetDatum(entry.columns),
+                                TimestampTzGetDatum(entry.time), CommandIdGetDatum(entry.cid),
+                                of_batch(Int32GetDatum(entry.inserted)),
+                                of_batch(Int32GetDatum(entry.deleted)), of_batch(entry.rows)});
 }
 
 LogEntry read_entry(const StoredRow &row) {
@@ -47,7 +35,6 @@ LogEntry read_entry(const StoredRow &row) {
         DatumGetUInt64(values[Columns]), FullTransactionIdFromU64(DatumGetUInt64(values[Xid])),
         DatumGetCommandId(values[Cid]),  DatumGetTimestampTz(values[Time])};
     if (!nulls[Rows]) {
-        entry.table = DatumGetObjectId(values[Source]);
         entry.inserted = DatumGetInt32(values[Inserted]);
         entry.deleted = DatumGetInt32(values[Deleted]);
         entry.rows = values[Rows];
@@ -108,9 +95,9 @@ void append_mark(Oid tree, Oid leaf, ColumnMask columns, CommandId cid) {
     append({tree, leaf, columns, GetTopFullTransactionId(), cid, GetCurrentTimestamp()});
 }
 
-void append_batch(Oid tree, Oid table, Oid leaf, int inserted, int deleted, const bytea *rows) {
+[[gnu::hot]] void append_batch(Oid tree, Oid leaf, int inserted, int deleted, const bytea *rows) {
     append({tree, leaf, all_columns, GetTopFullTransactionId(), GetCurrentCommandId(true),
-            GetCurrentStatementStartTimestamp(), table, inserted, deleted, PointerGetDatum(rows)});
+            GetCurrentStatementStartTimestamp(), inserted, deleted, PointerGetDatum(rows)});
 }
 
 bool any_unabsorbed(const RefreshRecord &refresh, Snapshot snapshot,

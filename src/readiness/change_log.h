@@ -17,7 +17,6 @@ struct LogEntry {
     TimestampTz time;
 
     // Batches only.
-    Oid table = InvalidOid;
     int inserted = 0;
     int deleted = 0;
     Datum rows = 0; // a bytea, perhaps toasted, that lives only as long as the visit
@@ -34,7 +33,7 @@ bool ended_before(FullTransactionId xid, Snapshot snapshot);
 // Bare inserts. `tree` is tracked_tree() of the statement's target. Ordinary writers call
 // note_write() of own_writes.h instead, which adds a mark at commit if any view needs it.
 void append_mark(Oid tree, Oid leaf, ColumnMask columns, CommandId cid);
-void append_batch(Oid tree, Oid table, Oid leaf, int inserted, int deleted, const bytea *rows);
+void append_batch(Oid tree, Oid leaf, int inserted, int deleted, const bytea *rows);
 
 // Visits the entries that the snapshot sees, that matter to the view and that its refresh has not
 // absorbed; this transaction's noted writes come first, as marks. `visit` returns true to stop, and

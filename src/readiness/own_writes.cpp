@@ -4,9 +4,11 @@
 #include "readiness/family.h"
 #include "readiness/gate.h"
 #include "readiness/live/capture.h"
+#include "readiness/live/insert_tap.h"
 #include "readiness/triggers.h"
 
 extern "C" {
+#include "access/relation.h"
 #include "access/sysattr.h"
 #include "access/xact.h"
 #include "commands/trigger.h"
@@ -37,9 +39,15 @@ struct Writes {
     // The targets, with their trees, whose rows go to the log in batches.
     FlatSet<std::pair<Oid, Oid>> captured;
     CommandId last_capture = FirstCommandId;
-    bool committing = false;
 };
 Writes *writes = nullptr;
+bool has_writes = false; // spares a transaction that only reads the visit to them
+bool committing = false;
+
+[[gnu::hot]] void open_statement(const Statement &statement) {
+    has_writes = true;
+    writes->open.push_back(statement);
+}
 
 [[gnu::hot]] void add_note(const OwnWrite &write, SubTransactionId subtransaction) {
     for (auto note = writes->notes.rbegin();
@@ -50,12 +58,20 @@ Writes *writes = nullptr;
             return;
         }
     }
+    has_writes = true;
     writes->notes.push_back({write, subtransaction});
 }
 
-[[gnu::hot]] void note_unless_captured(Oid tree, Oid target, Oid leaf, ColumnMask columns) {
-    if (!is_captured(leaf))
-        return note_write(tree, leaf, columns);
+// Both sets of capturing triggers have such a one, and few other tables do.
+bool may_be_captured(Relation leaf) {
+    return leaf->trigdesc != nullptr && leaf->trigdesc->trig_insert_after_statement;
+}
+
+[[gnu::hot]] void note_unless_captured(Oid tree, Oid target, Relation leaf, ColumnMask columns) {
+    hide_replication_trigger(leaf);
+    if (!may_be_captured(leaf) || !is_captured(RelationGetRelid(leaf)))
+        return note_write(tree, RelationGetRelid(leaf), columns);
+    has_writes = true;
     writes->captured.insert({target, tree});
     writes->last_capture = GetCurrentCommandId(true);
 }
@@ -65,14 +81,18 @@ void end_by_locks(const Statement &statement) {
         if (!member.is_leaf() || !CheckRelationOidLockedByMe(leaf, RowExclusiveLock, true))
             continue;
         Oid tree = leaf == statement.target ? statement.tree : member.tree;
-        if (statement.is_truncate)
+        Relation relation = statement.is_truncate ? nullptr : try_relation_open(leaf, NoLock);
+        if (relation == nullptr) {
             note_write(tree, leaf);
-        else
-            note_unless_captured(tree, statement.target, leaf, all_columns);
+        } else {
+            note_unless_captured(tree, statement.target, relation, all_columns);
+            relation_close(relation, NoLock);
+        }
     }
 }
 
-[[gnu::hot]] bool any_result(const EState *executor, FunctionRef<bool(ResultRelInfo *)> test) {
+template <class Test>
+bool any_result(const EState *executor, const Test &test) {
     return any_of(each<ResultRelInfo>(executor->es_opened_result_relations), test) ||
            any_of(each<ResultRelInfo>(executor->es_tuple_routing_result_relations), test);
 }
@@ -103,9 +123,10 @@ ColumnMask updated_columns(ResultRelInfo *result, EState *executor) {
 
 // The executor, not the triggers, tells what was written: a statement trigger fires only once for
 // all the cascades of a foreign key, and for no partition.
-[[gnu::hot]] void note_results(const QueryDesc *query) {
+void note_results(const QueryDesc *query) {
     bool by_column = is_plain_update(query);
     any_result(query->estate, [&](ResultRelInfo *result) {
+        finish_tap(result);
         Relation leaf = result->ri_RelationDesc;
         Oid tree =
             leaf->rd_rel->relkind != RELKIND_PARTITIONED_TABLE ? tracked_tree(leaf) : InvalidOid;
@@ -113,30 +134,32 @@ ColumnMask updated_columns(ResultRelInfo *result, EState *executor) {
             return false;
         Relation target =
             result->ri_RootResultRelInfo ? result->ri_RootResultRelInfo->ri_RelationDesc : leaf;
-        note_unless_captured(tree, RelationGetRelid(target), RelationGetRelid(leaf),
+        note_unless_captured(tree, RelationGetRelid(target), leaf,
                              by_column ? updated_columns(result, query->estate) : all_columns);
         return false;
     });
 }
 
-[[gnu::hot]] void write_marks(bool may_skip) {
-    end_statements_after(0);
-    writes->committing = true;
+void write_marks(bool may_skip) {
+    if (!writes->open.empty())
+        end_statements_after(0);
     for (const Note &note : writes->notes)
         if (!may_skip || needs_mark(note))
             append_mark(note.tree, note.leaf, note.columns, note.cid);
 }
 
 [[gnu::hot]] void transaction_event(XactEvent event, void *) {
-    if (event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PRE_PREPARE) {
+    bool about_to_commit = event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PRE_PREPARE;
+    if (has_writes && about_to_commit) {
         // A prepared transaction would keep the gate, and every refresh waiting.
         write_marks(event == XACT_EVENT_PRE_COMMIT);
-        return;
+    } else if (has_writes) {
+        writes->notes.clear();
+        writes->open.clear();
+        writes->captured.clear();
+        has_writes = false;
     }
-    writes->notes.clear();
-    writes->open.clear();
-    writes->captured.clear();
-    writes->committing = false;
+    committing = about_to_commit;
 }
 
 void subtransaction_event(SubXactEvent event, SubTransactionId own, SubTransactionId parent,
@@ -166,7 +189,7 @@ void subtransaction_event(SubXactEvent event, SubTransactionId own, SubTransacti
         return; // it wrote no row
     // Counting the command as used makes a later refresh a later command.
     OwnWrite write = {tree, leaf, columns, GetCurrentCommandId(true)};
-    if (writes->committing) // another library's callback, after ours
+    if (committing) // another library's callback, after ours
         append_mark(tree, leaf, columns, write.cid);
     else
         add_note(write, GetCurrentSubTransactionId());
@@ -189,14 +212,14 @@ bool may_miss_own_batch(Oid tree, Snapshot snapshot) {
 }
 
 void begin_statement(Relation target, bool is_truncate) {
-    writes->open.push_back({RelationGetRelid(target), tracked_tree(target), is_truncate, nullptr,
-                            GetCurrentSubTransactionId()});
+    open_statement({RelationGetRelid(target), tracked_tree(target), is_truncate, nullptr,
+                    GetCurrentSubTransactionId()});
 }
 
 void note_replicated_row(Relation leaf) {
     Oid tree = tracked_tree(leaf);
     if (OidIsValid(tree))
-        note_unless_captured(tree, RelationGetRelid(leaf), RelationGetRelid(leaf), all_columns);
+        note_unless_captured(tree, RelationGetRelid(leaf), leaf, all_columns);
 }
 
 [[gnu::hot]] void begin_executor(const QueryDesc *query) {
@@ -207,10 +230,13 @@ void note_replicated_row(Relation leaf) {
         if (!OidIsValid(tree))
             continue;
         if (result->ri_TrigDesc != nullptr) // they would tell us nothing more
-            silence_tracking_triggers(result->ri_TrigDesc);
+            hide_tracking_triggers(*result->ri_TrigDesc);
+        if (may_be_captured(target) && result->ri_TrigDesc != nullptr &&
+            list_length(query->plannedstmt->resultRelations) == 1)
+            tap_insert(query, result);
         if (writes->open.empty() || writes->open.back().executor != executor ||
             writes->open.back().tree != tree)
-            writes->open.push_back(
+            open_statement(
                 {RelationGetRelid(target), tree, false, executor, GetCurrentSubTransactionId()});
     }
 }
@@ -238,7 +264,7 @@ int open_statement_count() {
     return static_cast<int>(writes->open.size());
 }
 
-[[gnu::hot]] void end_statements_after(int count) {
+void end_statements_after(int count) {
     for (; open_statement_count() > count; writes->open.pop_back())
         end_by_locks(writes->open.back());
 }

@@ -24,14 +24,15 @@ namespace {
 constexpr const char *trigger_name = "!mvrewrite_track";
 constexpr int16 row_events = TRIGGER_TYPE_INSERT | TRIGGER_TYPE_UPDATE | TRIGGER_TYPE_DELETE;
 
+Oid last_tracking_function = InvalidOid;
+
 Oid tracking_function() {
     static Oid extension = InvalidOid;
-    static Oid function = InvalidOid;
-    if (!OidIsValid(function) || extension != extension_oid()) {
-        function = extension_function("track_write");
+    if (!OidIsValid(last_tracking_function) || extension != extension_oid()) {
+        last_tracking_function = extension_function("track_write");
         extension = extension_oid();
     }
-    return function;
+    return last_tracking_function;
 }
 
 void for_each_trigger(Oid relation, Oid function, FunctionRef<void(HeapTuple)> visit) {
@@ -51,7 +52,32 @@ Oid tree_in(const char *argument) {
 }
 
 bool is_tracking(const Trigger &trigger) {
-    return trigger.tgisinternal && trigger.tgnargs == 1 && trigger.tgfoid == tracking_function();
+    return trigger.tgisinternal && trigger.tgnargs == 1 &&
+           (trigger.tgfoid == last_tracking_function || trigger.tgfoid == tracking_function());
+}
+
+// The executor goes by these flags; some alone make it fetch each old row again, or copy each new.
+[[gnu::hot]] void set_flags(TriggerDesc &triggers) {
+    int before_statement = 0;
+    int after_statement = 0;
+    int after_row = 0;
+    int with_new_table = 0;
+    for (const Trigger &trigger : std::span(triggers.triggers, triggers.numtriggers)) {
+        if (TRIGGER_FOR_AFTER(trigger.tgtype))
+            (TRIGGER_FOR_ROW(trigger.tgtype) ? after_row : after_statement) |= trigger.tgtype;
+        else if (!TRIGGER_FOR_ROW(trigger.tgtype))
+            before_statement |= trigger.tgtype;
+        if (trigger.tgnewtable != nullptr)
+            with_new_table |= trigger.tgtype;
+    }
+    triggers.trig_insert_before_statement = TRIGGER_FOR_INSERT(before_statement);
+    triggers.trig_update_before_statement = TRIGGER_FOR_UPDATE(before_statement);
+    triggers.trig_delete_before_statement = TRIGGER_FOR_DELETE(before_statement);
+    triggers.trig_insert_after_row = TRIGGER_FOR_INSERT(after_row);
+    triggers.trig_update_after_row = TRIGGER_FOR_UPDATE(after_row);
+    triggers.trig_delete_after_row = TRIGGER_FOR_DELETE(after_row);
+    triggers.trig_insert_after_statement = TRIGGER_FOR_INSERT(after_statement);
+    triggers.trig_insert_new_table = TRIGGER_FOR_INSERT(with_new_table);
 }
 
 void create_tracking_trigger(Oid relation, Oid tree, bool for_each_row, int16 events) {
@@ -123,24 +149,24 @@ uint64 tracking_triggers_hash(Oid relation, char kind, Oid tree) {
     return sound == (kind == RELKIND_RELATION ? 2 : 1) ? hash | 1 : 0;
 }
 
-[[gnu::hot]] void silence_tracking_triggers(TriggerDesc *triggers) {
-    bool before_statement = false;
-    bool after_row = false;
-    for (Trigger &trigger : std::span(triggers->triggers, triggers->numtriggers)) {
-        if (is_tracking(trigger))
-            trigger.tgenabled = TRIGGER_DISABLED;
-        else if (TRIGGER_FOR_ROW(trigger.tgtype))
-            after_row |= TRIGGER_FOR_AFTER(trigger.tgtype);
-        else
-            before_statement |= TRIGGER_FOR_BEFORE(trigger.tgtype);
-    }
-    // These flags alone make an UPDATE or DELETE fetch each old row again.
-    if (!after_row)
-        triggers->trig_insert_after_row = triggers->trig_update_after_row =
-            triggers->trig_delete_after_row = false;
-    if (!before_statement)
-        triggers->trig_insert_before_statement = triggers->trig_update_before_statement =
-            triggers->trig_delete_before_statement = false;
+[[gnu::hot]] void hide_triggers(TriggerDesc &triggers,
+                                FunctionRef<bool(const Trigger &)> is_hidden) {
+    for (Trigger &trigger : std::span(triggers.triggers, triggers.numtriggers))
+        if (is_hidden(trigger))
+            trigger.tgtype = 0; // for no event
+    set_flags(triggers);
+}
+
+[[gnu::hot, gnu::flatten]] void hide_tracking_triggers(TriggerDesc &triggers) {
+    hide_triggers(triggers, [](const Trigger &trigger) { return is_tracking(trigger); });
+}
+
+[[gnu::hot]] void hide_replication_trigger(Relation leaf) {
+    if (MyBackendType == B_BACKEND && leaf->trigdesc != nullptr &&
+        leaf->trigdesc->trig_insert_after_row)
+        hide_triggers(*leaf->trigdesc, [](const Trigger &trigger) {
+            return TRIGGER_FOR_ROW(trigger.tgtype) && is_tracking(trigger);
+        });
 }
 
 [[gnu::hot]] Oid tracked_tree(Relation relation) {

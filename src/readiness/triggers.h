@@ -1,7 +1,7 @@
 // Internal triggers: hidden from psql and pg_dump, and dropped with the extension.
 #pragma once
 
-#include "pg/server.h"
+#include "pg/memory.h"
 
 extern "C" {
 #include "nodes/parsenodes.h"
@@ -25,8 +25,13 @@ void drop_tracking_triggers(Oid relation);
 // Changes with any DDL on them; 0 unless they are all there, enabled, and carry this tree.
 uint64 tracking_triggers_hash(Oid relation, char kind, Oid tree);
 
-// Keeps them from firing for one statement, whose private copy of the triggers this is.
-void silence_tracking_triggers(TriggerDesc *triggers);
+// These keep triggers from firing for one statement, whose private copy of them this is.
+void hide_triggers(TriggerDesc &triggers, FunctionRef<bool(const Trigger &)> is_hidden);
+void hide_tracking_triggers(TriggerDesc &triggers);
+
+// A client's backend sees each of its statements, so the row trigger would only cost it a test for
+// every row. This hides it in the relcache entry, until that is next rebuilt.
+void hide_replication_trigger(Relation leaf);
 
 // The tree in the relation's tracking triggers, or InvalidOid if it has none.
 Oid tracked_tree(Relation relation);

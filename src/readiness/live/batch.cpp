@@ -19,7 +19,7 @@ T load(const char *place) {
     return value;
 }
 
-void append_bytes(StringInfo batch, const void *bytes, uint32 length) {
+[[gnu::hot]] void append_bytes(StringInfo batch, const void *bytes, uint32 length) {
     int most = static_cast<int>(length + 1 + sizeof(length));
     if (batch->len + most >= batch->maxlen)
         enlargeStringInfo(batch, most);
@@ -42,14 +42,15 @@ Bytes payload_of(Bytes encoded) {
 
 } // namespace
 
-void start_batch(StringInfo batch, std::span<const AttrNumber> columns) {
+[[gnu::hot]] void start_batch(StringInfo batch, std::span<const AttrNumber> columns) {
     auto count = static_cast<AttrNumber>(columns.size());
     appendBinaryStringInfo(batch, reinterpret_cast<const char *>(&count), sizeof(count));
     appendBinaryStringInfo(batch, reinterpret_cast<const char *>(columns.data()),
                            static_cast<int>(columns.size_bytes()));
 }
 
-bool append_value(StringInfo batch, Form_pg_attribute type, Datum value, bool is_null) {
+[[gnu::hot]] bool append_value(StringInfo batch, Form_pg_attribute type, Datum value,
+                               bool is_null) {
     if (is_null) {
         appendStringInfoCharMacro(batch, static_cast<char>(null_mark));
     } else if (type->attbyval) {

@@ -121,6 +121,7 @@ void build_capture(Oid relation, Capture &capture) {
     const Family &family = family_of(relation);
     for (const auto &entry : family.members)
         capture.watch.add(entry.first);
+    capture.function = extension_function("capture");
     capture.alone = family.members.size() == 1;
     capture.live_views = live_views_over(relation);
     capture.complete = capture.live_views != NIL && all_of(family.members, [](const auto &entry) {

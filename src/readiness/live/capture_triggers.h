@@ -3,7 +3,7 @@
 // A table without parents or children is read from transition tables, which cost least. Those
 // cannot tell leaves apart and would keep COPY into a partitioned table from inserting in bulk, so
 // the leaves of a hierarchy have row triggers, and each member a statement trigger that flushes.
-// Logical replication fires row triggers only.
+// Logical replication fires row triggers only, and a plain INSERT needs none: see insert_tap.h.
 #pragma once
 
 #include "catalog/watch.h"
@@ -18,6 +18,7 @@ struct Capture {
     // The triggers see every write to it, or through it to a descendant.
     bool complete = false;
     bool alone = false;
+    Oid function = InvalidOid; // that the triggers call
     List *live_views = NIL;    // OIDs of those that read its rows
     Vector<AttrNumber> logged; // what they read
     ColumnMask watched = 0;    // a mark of any of these would make one of them stale

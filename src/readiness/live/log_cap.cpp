@@ -79,7 +79,7 @@ void check_view(Oid view) {
 
 } // namespace
 
-bool is_logging_paused(Capture &capture) {
+[[gnu::hot]] bool is_logging_paused(Capture &capture) {
     if (!capture.paused)
         capture.paused = all_of(each_oid(capture.live_views), was_just_stopped);
     // Taking the locks brings the news of a refresh that has just ended.
@@ -111,7 +111,7 @@ void await_unlogged_writes(Oid view) {
 
 // The log is counted about once in each eighth of the cap. The first count comes at a random point,
 // so that many short connections count as often as one long one.
-void enforce_cap(Capture &capture, int rows, Size bytes) {
+[[gnu::hot]] void enforce_cap(Capture &capture, int rows, Size bytes) {
     int64 interval = settings.max_pending_rows / 8 + 1;
     if (!capture.uncounted)
         capture.uncounted = pg_prng_uint64_range(&pg_global_prng_state, 0, interval - 1);

@@ -161,6 +161,10 @@ Node *relation_const(Oid relation) {
 } // namespace
 
 RangeTblEntry *pending_rows_rte(const PendingScan &scan) {
+    static bool is_hooked = false; // not before it is needed, since every statement pays for a hook
+    if (!std::exchange(is_hooked, true))
+        next_hook = std::exchange(set_rel_pathlist_hook, replace_function_scan);
+
     RangeTblFunction *function = makeNode(RangeTblFunction);
     auto add_column = [&](const char *name, const Node *model) {
         function->funccolnames = lappend(function->funccolnames, makeString(pstrdup(name)));
@@ -210,7 +214,6 @@ Node *estimate_pending_rows(Node *request) {
 
 void install_pending_scan() {
     RegisterCustomScanMethods(&plan_methods);
-    next_hook = std::exchange(set_rel_pathlist_hook, replace_function_scan);
 }
 
 } // namespace mvrewrite

@@ -31,11 +31,10 @@ set_rel_pathlist_hook_type next_hook = nullptr;
 } // namespace
 
 void mark_as_seldom_run(RangeTblEntry *subquery) {
+    static bool is_hooked = false; // not before it is needed, since every statement pays for a hook
+    if (!std::exchange(is_hooked, true))
+        next_hook = std::exchange(set_rel_pathlist_hook, discount_paths);
     subquery->eref->aliasname = pstrdup(seldom_name);
-}
-
-void install_seldom_costs() {
-    next_hook = std::exchange(set_rel_pathlist_hook, discount_paths);
 }
 
 } // namespace mvrewrite

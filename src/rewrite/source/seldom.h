@@ -11,6 +11,4 @@ namespace mvrewrite {
 // The subquery must be one that the planner cannot pull up. It is planned as usual.
 void mark_as_seldom_run(RangeTblEntry *subquery);
 
-void install_seldom_costs();
-
 } // namespace mvrewrite
