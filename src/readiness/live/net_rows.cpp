@@ -11,9 +11,11 @@ extern "C" {
 namespace mvrewrite {
 namespace {
 
+// Of the deleted rows with these values.
 struct Tally {
     Bytes row;
-    int weight;
+    int unpaired;
+    int paired; // with an inserted row
     uint32 hash;
     char status;
 };
@@ -36,75 +38,55 @@ struct Tally {
 #include "lib/simplehash.h"
 #pragma GCC diagnostic pop
 
-class Tallies {
-public:
-    explicit Tallies(const NetRequest &request)
-        : request_(request), positions_(request.columns.size()),
-          table_(tallies_create(CurrentMemoryContext, request.expected_rows, nullptr)) {
-        initStringInfo(&row_);
+void read_batch(const NetRequest &request, Oid leaf, Bytes batch, Vector<NetRow> &rows) {
+    BatchReader reader(batch);
+    SmallVector<int, 16> positions;
+    for (AttrNumber column : request.columns) {
+        positions.push_back(reader.position_of(column_in(leaf, request.table, column)));
+        if (positions.back() < 0)
+            elog(ERROR, "rows logged for live view %u lack a column", request.view);
     }
-
-    void add_batch(Oid leaf, BatchReader batch) {
-        for (std::size_t i = 0; i < positions_.size(); i++) {
-            positions_[i] = batch.position_of(column_in(leaf, request_.table, request_.columns[i]));
-            if (positions_[i] < 0)
-                elog(ERROR, "rows logged for live view %u lack a column", request_.view);
-        }
-        auto apart = [](int position, int next) { return next != position + 1; };
-        adjacent_ = !positions_.empty() &&
-                    std::ranges::adjacent_find(positions_, apart) == positions_.end();
-        logged_.resize(batch.width());
-        while (!batch.at_end()) {
-            CHECK_FOR_INTERRUPTS();
-            bool deleted = batch.read_row({logged_.data(), logged_.size()});
-            tally_of(wanted_values()).weight += deleted ? -1 : 1;
-        }
+    SmallVector<Bytes, 16> logged(reader.width());
+    auto *end = static_cast<char *>(MemoryContextAllocHuge(CurrentMemoryContext, batch.size()));
+    while (!reader.at_end()) {
+        CHECK_FOR_INTERRUPTS();
+        bool deleted = reader.read_row({logged.data(), logged.size()});
+        const char *start = end;
+        for (int position : positions)
+            end = std::ranges::copy(logged[position], end).out;
+        rows.push_back({start, static_cast<uint32>(end - start), deleted});
     }
+}
 
-    Vector<NetRow> finish() {
-        Vector<NetRow> rows;
-        rows.reserve(table_->members);
-        tallies_iterator position;
-        tallies_start_iterate(table_, &position);
-        while (const Tally *tally = tallies_iterate(table_, &position))
-            if (tally->weight != 0)
-                rows.push_back({tally->row, tally->weight});
-        tallies_destroy(table_);
-        return rows;
+// Only the deleted rows are hashed, since most changes are inserts.
+void drop_opposites(Vector<NetRow> &rows) {
+    auto deletions = static_cast<uint32>(std::ranges::count(rows, true, &NetRow::deleted));
+    if (deletions == 0 || deletions == rows.size())
+        return;
+    tallies_hash *tallies = tallies_create(CurrentMemoryContext, deletions, nullptr);
+    for (const NetRow &row : rows) {
+        bool found = true;
+        Tally *tally = row.deleted ? tallies_insert(tallies, row.values(), &found) : nullptr;
+        if (!found)
+            tally->unpaired = tally->paired = 0;
+        if (tally != nullptr)
+            tally->unpaired++;
     }
-
-private:
-    // Often they stand together in the batch already.
-    Bytes wanted_values() {
-        if (adjacent_) {
-            Bytes last = logged_[positions_.back()];
-            return {logged_[positions_.front()].data(), last.data() + last.size()};
-        }
-        row_.len = 0;
-        for (int position : positions_)
-            appendBinaryStringInfoNT(&row_, logged_[position].data(),
-                                     static_cast<int>(logged_[position].size()));
-        return {row_.data, static_cast<Size>(row_.len)};
-    }
-
-    Tally &tally_of(Bytes row) {
-        bool found = false;
-        Tally *tally = tallies_insert(table_, row, &found);
-        if (!found) {
-            tally->row = {static_cast<char *>(memcpy(palloc(row.size()), row.data(), row.size())),
-                          row.size()};
-            tally->weight = 0;
-        }
-        return *tally;
-    }
-
-    const NetRequest &request_;
-    Vector<int> positions_; // of the wanted columns in the current batch
-    bool adjacent_ = false;
-    Vector<Bytes> logged_;
-    StringInfoData row_;
-    tallies_hash *table_;
-};
+    auto pairs_up = [&](const NetRow &row) {
+        Tally *tally = row.deleted ? nullptr : tallies_lookup(tallies, row.values());
+        if (tally == nullptr || tally->unpaired == 0)
+            return false;
+        tally->unpaired--;
+        tally->paired++;
+        return true;
+    };
+    auto is_paired = [&](const NetRow &row) {
+        return row.deleted && tallies_lookup(tallies, row.values())->paired-- > 0;
+    };
+    rows.erase(std::remove_if(rows.begin(), rows.end(), pairs_up), rows.end());
+    rows.erase(std::remove_if(rows.begin(), rows.end(), is_paired), rows.end());
+    tallies_destroy(tallies);
+}
 
 } // namespace
 
@@ -112,12 +94,14 @@ Vector<NetRow> net_rows(const NetRequest &request, Snapshot snapshot) {
     const RefreshRecord *record = find_record(request.view, snapshot);
     if (record == nullptr)
         elog(ERROR, "live view %u has no refresh record", request.view);
-    Tallies tallies(request);
+    Vector<NetRow> rows;
+    rows.reserve(request.expected_rows);
     for_each_pending_batch(*record, snapshot, [&](Oid leaf, Bytes batch) {
         if (request.inherits ? is_leaf_of(*record, leaf, request.table) : leaf == request.table)
-            tallies.add_batch(leaf, BatchReader(batch));
+            read_batch(request, leaf, batch, rows);
     });
-    return tallies.finish();
+    drop_opposites(rows);
+    return rows;
 }
 
 } // namespace mvrewrite

@@ -7,8 +7,11 @@
 namespace mvrewrite {
 
 struct NetRow {
-    Bytes values; // of the wanted columns, as in a batch
-    int weight;   // how many more times it was inserted than deleted; not 0
+    const char *data; // the values of the wanted columns, as in a batch
+    uint32 size;
+    bool deleted;
+
+    Bytes values() const { return {data, size}; }
 };
 
 struct NetRequest {

@@ -39,9 +39,9 @@ List *sealed_arguments(const Node *expression) {
 struct Cursor {
     CustomScanState scan;
     const Vector<NetRow> *rows; // read at the first fetch
-    int copies;                 // of each row: 2 with padding
+    bool with_padding;
     std::size_t position;
-    int returned; // of the current row
+    bool padding_is_next; // for the row at that position
 };
 
 void read_rows(Cursor &cursor) {
@@ -56,7 +56,7 @@ void read_rows(Cursor &cursor) {
     cursor.rows = in_context(executor->es_query_cxt, [&] {
         return make<Vector<NetRow>>(net_rows(request, executor->es_snapshot));
     });
-    cursor.copies = DatumGetBool(argument(arguments, Padding)) ? 2 : 1;
+    cursor.with_padding = DatumGetBool(argument(arguments, Padding));
 }
 
 TupleTableSlot *next_row(ScanState *scan) {
@@ -66,14 +66,13 @@ TupleTableSlot *next_row(ScanState *scan) {
     TupleTableSlot *slot = ExecClearTuple(scan->ss_ScanTupleSlot);
     if (cursor.position == cursor.rows->size())
         return slot;
-    Bytes values = (*cursor.rows)[cursor.position].values;
-    int weight = (*cursor.rows)[cursor.position].weight;
-    bool padding = cursor.returned >= std::abs(weight);
-    if (++cursor.returned == std::abs(weight) * cursor.copies) {
+    const NetRow &row = (*cursor.rows)[cursor.position];
+    bool padding = cursor.padding_is_next;
+    cursor.padding_is_next = cursor.with_padding && !padding;
+    if (!cursor.padding_is_next)
         cursor.position++;
-        cursor.returned = 0;
-    }
 
+    Bytes values = row.values();
     int width = slot->tts_tupleDescriptor->natts - 2;
     in_context(scan->ps.ps_ExprContext->ecxt_per_tuple_memory, [&] {
         for (int i = 0; i < width; i++)
@@ -81,7 +80,7 @@ TupleTableSlot *next_row(ScanState *scan) {
                 decode_value(take_value(values), TupleDescAttr(slot->tts_tupleDescriptor, i),
                              &slot->tts_isnull[i]);
     });
-    slot->tts_values[width] = BoolGetDatum((weight < 0) != padding);
+    slot->tts_values[width] = BoolGetDatum(row.deleted != padding);
     slot->tts_values[width + 1] = BoolGetDatum(padding);
     slot->tts_isnull[width] = slot->tts_isnull[width + 1] = false;
     return ExecStoreVirtualTuple(slot);
@@ -98,7 +97,7 @@ constexpr CustomExecMethods cursor_methods = [] {
     methods.ReScanCustomScan = [](CustomScanState *scan) {
         auto *cursor = reinterpret_cast<Cursor *>(scan);
         cursor->position = 0;
-        cursor->returned = 0;
+        cursor->padding_is_next = false;
         ExecScanReScan(&scan->ss);
     };
     return methods;
