@@ -48,6 +48,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(mvrewrite MODULE ${sources})
 target_include_directories(mvrewrite PRIVATE src src/plugin/include)
 target_link_libraries(mvrewrite PRIVATE backend)
+# Keeps the few variables that every statement reads on one page, away from the large arrays.
+target_link_options(mvrewrite PRIVATE LINKER:--sort-section=alignment)
 set_target_properties(mvrewrite PROPERTIES LIBRARY_OUTPUT_DIRECTORY lib)
 add_custom_command(TARGET mvrewrite POST_BUILD VERBATIM
     COMMAND ${CMAKE_SOURCE_DIR}/test/tools/check-symbols $<TARGET_FILE:mvrewrite> ${CMAKE_BINARY_DIR})

@@ -47,6 +47,16 @@ SELECT reads('SELECT shop, max(qty) FROM sale GROUP BY 1');
 SELECT mvrewrite.refresh('by_shop');
 SELECT * FROM by_shop ORDER BY 1;
 
+-- A cursor outlives the log.
+BEGIN;
+INSERT INTO sale VALUES (62, 4, 1, 1);
+SELECT reads('SELECT count(*) FROM sale');
+DECLARE counted CURSOR FOR SELECT count(*) FROM sale;
+SET LOCAL client_min_messages = warning;
+DROP EXTENSION mvrewrite CASCADE;
+FETCH counted;
+ROLLBACK;
+
 -- An update that changes no column of the view is not logged.
 UPDATE sale SET id = -id, qty = qty;
 SELECT readiness, pending_rows FROM mvrewrite.views WHERE view = 'by_shop'::regclass;

@@ -193,7 +193,7 @@ void for_each_row(StoreIndex index, Oid key, Snapshot snapshot,
     });
 }
 
-void insert_row(Store store, std::initializer_list<std::optional<Datum>> values) {
+[[gnu::hot]] void insert_row(Store store, std::initializer_list<std::optional<Datum>> values) {
     Relation relation = open_store(store, RowExclusiveLock);
     if (relation == nullptr)
         return;

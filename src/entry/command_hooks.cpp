@@ -4,6 +4,7 @@
 #include "config/settings.h"
 #include "entry/chain.h"
 #include "oneof/surroundings.h"
+#include "pg/event_trigger_switch.h"
 #include "readiness/own_writes.h"
 #include "refresh/commands.h"
 #include "refresh/ddl.h"
@@ -69,6 +70,11 @@ void dispatch(const Node *node, FunctionRef<void(const Node *)> run) {
     }
 }
 
+bool escapes_event_triggers(Node *command, ProcessUtilityContext context) {
+    return !event_triggers_fire() && context != PROCESS_UTILITY_SUBCOMMAND &&
+           command_tag_event_trigger_ok(CreateCommandTag(command)) && can_track();
+}
+
 Surroundings surroundings_of(const Node *command) {
     switch (nodeTag(command)) {
     case T_ExplainStmt:
@@ -95,10 +101,15 @@ void process_utility(PlannedStmt *statement, const char *text, bool read_only_tr
             to_run = flat_copy(statement);
             to_run->utilityStmt = as_node(node);
         }
+        bool stands_in = escapes_event_triggers(to_run->utilityStmt, context);
+        if (stands_in)
+            before_ddl(node);
         follow_rewrites(node, [&] {
             next_process_utility(to_run, text, read_only_tree, context, parameters, environment,
                                  destination, completion);
         });
+        if (stands_in && can_track())
+            after_ddl(node);
     };
     run_within(surroundings_of(statement->utilityStmt),
                [&] { dispatch(statement->utilityStmt, run); });
@@ -123,7 +134,6 @@ void process_utility(PlannedStmt *statement, const char *text, bool read_only_tr
 } // namespace
 
 void install_command_hooks() {
-    install_rewrites();
     next_process_utility = chain(ProcessUtility_hook, process_utility, standard_ProcessUtility);
     next_object_access = std::exchange(object_access_hook, object_access);
 }

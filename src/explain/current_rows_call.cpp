@@ -4,6 +4,7 @@
 #include "catalog/storage.h"
 #include "config/settings.h"
 #include "explain/view_places.h"
+#include "pg/entry_rights.h"
 #include "pg/run_query.h"
 #include "pg/walk.h"
 #include "readiness/verdict.h"

@@ -13,11 +13,6 @@ constexpr int outermost_block = -1; // also the server's "unknown"
 
 } // namespace
 
-bool is_added_view(RangeTblEntry *rte) {
-    return rte->rtekind == RTE_RELATION && rte->relkind == RELKIND_MATVIEW &&
-           required_rights(rte) == 0;
-}
-
 Query *with_labelled_blocks(const Query *statement) {
     Query *copy = deep_copy(statement);
     int label = outermost_block;

@@ -5,9 +5,6 @@
 
 namespace mvrewrite {
 
-// Is it a scan of a materialized view that a rewrite added, rather than one that the user wrote?
-bool is_added_view(RangeTblEntry *rte);
-
 // A copy of the statement whose blocks can be told apart in whatever the pipeline makes of it.
 Query *with_labelled_blocks(const Query *statement);
 

@@ -25,7 +25,7 @@ FuncExpr *set_returning_call(const RangeTblEntry *rte) {
 
 class Inliner {
 public:
-    [[gnu::hot]] void visit(Query *level, bool inside_function) {
+    void visit(Query *level, bool inside_function) {
         check_stack_depth();
         List *bodies = NIL;
         for (auto *rte : each<RangeTblEntry>(level->rtable))
@@ -81,7 +81,7 @@ private:
 
 } // namespace
 
-[[gnu::hot]] InlinedFunctions inline_functions(Query *statement) {
+InlinedFunctions inline_functions(Query *statement) {
     Inliner inliner;
     inliner.visit(statement, false);
     return inliner.result();

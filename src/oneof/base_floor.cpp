@@ -98,14 +98,6 @@ bool needs_every_row(const Plan *plan) {
 
 } // namespace
 
-const Scan *only_scan(const Plan *plan) {
-    while (const Plan *input = only_input(plan))
-        plan = input;
-    bool scans = IsA(plan, SeqScan) || IsA(plan, IndexScan) || IsA(plan, IndexOnlyScan) ||
-                 IsA(plan, BitmapHeapScan);
-    return scans ? reinterpret_cast<const Scan *>(plan) : nullptr;
-}
-
 ScanProfile ScanProfile::of(const PlannedStmt *on_view) {
     const Plan *top = on_view->planTree;
     const Scan *scan = only_scan(top);

@@ -52,7 +52,4 @@ private:
 // Is this plan of the base done sooner than a search for views?
 bool is_quick(const PlannedStmt *base);
 
-// The scan that all the plan's rows come from, or null.
-const Scan *only_scan(const Plan *plan);
-
 } // namespace mvrewrite

@@ -53,9 +53,10 @@ struct BranchPlan {
     PlannedStmt *statement;
     InvalidationStamp stamp;
     bool locked_by_carrier = false; // its range table is the carrier's
-                                    // Of a branch on views:
-    List *repairs = NIL;            // each view's Verdict::repair, which the plan has built in
-    double pending_rows = 0;        // when it was planned
+
+    // Of a branch on views:
+    List *repairs = NIL;     // each view's Verdict::repair, which the plan has built in
+    double pending_rows = 0; // when it was planned
     ScanProfile profile = {};
     List *tables = NIL;    // OIDs of what it reads beside its views and the statement's relations
     List *indexes = NIL;   // OIDs of the views' indexes

@@ -9,7 +9,6 @@ namespace {
 
 // The latest relcache invalidations, as a ring. InvalidOid stands for all relations.
 std::array<Oid, 4096> latest_relations;
-uint64 relation_count = 0;
 uint64 definition_count = 0;
 uint64 role_count = 0;
 
@@ -52,8 +51,8 @@ void watch_invalidations() {
     CacheRegisterRelcacheCallback(note_relation, 0);
     CacheRegisterSyscacheCallback(PROCOID, count<definition_count>, 0);
     CacheRegisterSyscacheCallback(TYPEOID, count<definition_count>, 0);
-    CacheRegisterSyscacheCallback(AUTHOID, count<role_count>, 0);
-    CacheRegisterSyscacheCallback(AUTHMEMROLEMEM, count<role_count>, 0);
+    for (int cache : {AUTHOID, AUTHMEMROLEMEM, DATABASEOID}) // the last for pg_database_owner
+        CacheRegisterSyscacheCallback(cache, count<role_count>, 0);
 }
 
 } // namespace mvrewrite

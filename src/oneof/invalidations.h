@@ -6,6 +6,8 @@
 
 namespace mvrewrite {
 
+inline uint64 relation_count = 0; // of relcache invalidations so far
+
 class InvalidationStamp {
 public:
     static InvalidationStamp now();

@@ -5,14 +5,6 @@
 
 namespace mvrewrite {
 
-void add_functions_of(Node *node, List *&functions) {
-    auto add = [](Oid function, void *list) {
-        *static_cast<List **>(list) = list_append_unique_oid(*static_cast<List **>(list), function);
-        return false;
-    };
-    check_functions_in_node(node, add, static_cast<void *>(&functions));
-}
-
 Original Original::of(Query *query, int cursor_options) {
     Original original;
     original.query = query;

@@ -28,7 +28,4 @@ private:
     uint64 permitted_at_ = 0;
 };
 
-// Adds the OIDs of the functions that the node itself calls, unless they are there.
-void add_functions_of(Node *node, List *&functions);
-
 } // namespace mvrewrite

@@ -1,5 +1,6 @@
 #include "oneof/planning.h"
 
+#include "catalog/enrolment.h"
 #include "catalog/storage.h"
 #include "config/settings.h"
 #include "flatten/inline_functions.h"
@@ -14,7 +15,6 @@
 
 extern "C" {
 #include "access/parallel.h"
-
 #include "common/hashfn.h"
 #include "utils/snapmgr.h"
 }
@@ -115,12 +115,9 @@ PlannedStmt *plan_one_of(Query *statement, const char *text, int cursor_options,
     return make_carrier(choice, pick.branch(), base.branch());
 }
 
-} // namespace
-
-[[gnu::hot]] PlannedStmt *plan_statement(Query *statement, const char *text, int cursor_options,
-                                         ParamListInfo params) {
-    if (!settings.enabled || IsParallelWorker() || !ActiveSnapshotSet() ||
-        extension_oid() == InvalidOid)
+[[gnu::noinline]] PlannedStmt *plan_if_views_may_serve(Query *statement, const char *text,
+                                                       int cursor_options, ParamListInfo params) {
+    if (IsParallelWorker() || !ActiveSnapshotSet() || extension_oid() == InvalidOid)
         return next_planner(statement, text, cursor_options, params);
 
     InlinedFunctions inlined = inline_functions(statement);
@@ -136,6 +133,43 @@ PlannedStmt *plan_one_of(Query *statement, const char *text, int cursor_options,
         plan->dependsOnRole |= inlined.depend_on_role;
     }
     return plan;
+}
+
+// The catalog's own cache would take a key lookup to five more pages of memory.
+bool lacks_views(Oid table) {
+    struct Finding {
+        Oid table;
+        uint64 as_of;
+    };
+    static std::array<Finding, 32> findings;
+    Finding &last = findings[table % findings.size()];
+    uint64 now = relation_count;
+    if (last.table != table || last.as_of != now) {
+        if (IsParallelWorker() || !views_on(table).empty())
+            return false;
+        last = {table, now};
+    }
+    return true;
+}
+
+// Most statements are flat, and read no table that has a view.
+bool is_bystander(const Query *statement) {
+    return !statement->hasSubLinks && statement->cteList == NIL && !settings.simplify_all &&
+           !pipeline_wants_every_query() &&
+           all_of(each<RangeTblEntry>(statement->rtable), [&](const RangeTblEntry *rte) {
+               if (rte->rtekind == RTE_RELATION)
+                   return statement->commandType != CMD_SELECT || lacks_views(rte->relid);
+               return rte->rtekind != RTE_SUBQUERY && rte->rtekind != RTE_FUNCTION;
+           });
+}
+
+} // namespace
+
+[[gnu::hot]] PlannedStmt *plan_statement(Query *statement, const char *text, int cursor_options,
+                                         ParamListInfo params) {
+    bool steps_aside = !settings.enabled || is_bystander(statement);
+    return (steps_aside ? next_planner : plan_if_views_may_serve)(statement, text, cursor_options,
+                                                                  params);
 }
 
 } // namespace mvrewrite

@@ -15,10 +15,14 @@ bool in_trigger() {
     return DatumGetInt32(pg_trigger_depth(call)) > 0;
 }
 
+[[gnu::hot]] void count_down(void *count) {
+    --*static_cast<int *>(count);
+}
+
 [[gnu::hot]] void count_while_alive(int &count, MemoryContext memory) {
     auto *callback = static_cast<MemoryContextCallback *>(
         MemoryContextAlloc(memory, sizeof(MemoryContextCallback)));
-    *callback = {[](void *counter) { --*static_cast<int *>(counter); }, &count, nullptr};
+    *callback = {count_down, &count, nullptr};
     MemoryContextRegisterResetCallback(memory, callback);
     count++;
 }

@@ -14,4 +14,10 @@ inline AclMode &required_rights(RangeTblEntry *rte) {
 #endif
 }
 
+// Is it the scan of a view that a rewrite has put there?
+inline bool is_added_view(RangeTblEntry *rte) {
+    return rte->rtekind == RTE_RELATION && rte->relkind == RELKIND_MATVIEW &&
+           required_rights(rte) == 0;
+}
+
 } // namespace mvrewrite

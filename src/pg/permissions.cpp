@@ -24,6 +24,14 @@ RangeTblEntry *bare_entry(const RangeTblEntry *rte) {
 
 } // namespace
 
+void add_functions_of(Node *node, List *&functions) {
+    auto add = [](Oid function, void *list) {
+        *static_cast<List **>(list) = list_append_unique_oid(*static_cast<List **>(list), function);
+        return false;
+    };
+    check_functions_in_node(node, add, static_cast<void *>(&functions));
+}
+
 bool Permissions::covers(Oid relation) const {
     return any_of(each<RangeTblEntry>(relations),
                   [&](const RangeTblEntry *rte) { return rte->relid == relation; });

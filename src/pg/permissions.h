@@ -28,6 +28,8 @@ struct Permissions {
 // Stops the executor from checking the relations that the plan only reads.
 void waive_read_permissions(PlannedStmt *plan);
 
+// Adds the OIDs of the functions that the node itself calls, unless they are there.
+void add_functions_of(Node *node, List *&functions);
 bool may_execute(Oid function);
 
 } // namespace mvrewrite

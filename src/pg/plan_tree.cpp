@@ -45,6 +45,14 @@ const Plan *only_input(const Plan *plan) {
     return plan->lefttree;
 }
 
+const Scan *only_scan(const Plan *plan) {
+    while (const Plan *input = only_input(plan))
+        plan = input;
+    bool scans = IsA(plan, SeqScan) || IsA(plan, IndexScan) || IsA(plan, IndexOnlyScan) ||
+                 IsA(plan, BitmapHeapScan);
+    return scans ? reinterpret_cast<const Scan *>(plan) : nullptr;
+}
+
 void for_each_scanned_index(PlanState *top, FunctionRef<void(Relation)> visit) {
     IndexWalk walk{visit};
     walk_indexes(top, &walk);

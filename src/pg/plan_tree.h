@@ -13,6 +13,8 @@ namespace mvrewrite {
 
 // The node's input, if it has exactly one; otherwise null.
 const Plan *only_input(const Plan *plan);
+// The scan that all the plan's rows come from, or null.
+const Scan *only_scan(const Plan *plan);
 
 // Calls `visit` for each time that a started plan has opened an index to scan it.
 void for_each_scanned_index(PlanState *top, FunctionRef<void(Relation)> visit);

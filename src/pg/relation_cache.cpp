@@ -22,11 +22,12 @@ void retire(const Entry &entry) {
 
 } // namespace
 
-[[gnu::hot]] void *CacheTable::find(Oid relation) const {
+[[gnu::hot]] void *CacheTable::look_up(Oid relation) const {
     if (entries_ == nullptr)
         return nullptr;
     auto *entry = static_cast<Entry *>(hash_search(entries_, &relation, HASH_FIND, nullptr));
-    return entry != nullptr ? entry->value : nullptr;
+    last_relation_ = relation;
+    return last_value_ = entry != nullptr ? entry->value : nullptr;
 }
 
 void *CacheTable::build(Oid relation, FunctionRef<void *(MemoryContext)> fill) {
@@ -50,12 +51,14 @@ void *CacheTable::build(Oid relation, FunctionRef<void *(MemoryContext)> fill) {
         retire(*entry);
     MemoryContextSetParent(context, CacheMemoryContext);
     *entry = {relation, context, value};
+    last_value_ = nullptr;
     return value;
 }
 
 // Nobody asks about those again, and a connection may go through millions of temporary tables.
 void CacheTable::forget_dropped_relations() {
     HASH_SEQ_STATUS scan;
+    last_value_ = nullptr;
     hash_seq_init(&scan, entries_);
     while (auto *entry = static_cast<Entry *>(hash_seq_search(&scan))) {
         if (SearchSysCacheExists1(RELOID, ObjectIdGetDatum(entry->relation)))

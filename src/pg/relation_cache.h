@@ -12,13 +12,20 @@ namespace mvrewrite {
 // The part of OidCache that needs no type.
 class CacheTable {
 public:
-    void *find(Oid relation) const;
+    void *find(Oid relation) const {
+        return relation == last_relation_ && last_value_ != nullptr ? last_value_
+                                                                    : look_up(relation);
+    }
     // `fill` runs in the new value's own context, which it is given, and returns the value.
     void *build(Oid relation, FunctionRef<void *(MemoryContext)> fill);
 
 private:
+    void *look_up(Oid relation) const;
     void forget_dropped_relations();
 
+    // A writer asks about the same table several times a statement.
+    mutable Oid last_relation_ = InvalidOid;
+    mutable void *last_value_ = nullptr;
     HTAB *entries_ = nullptr;
     long crowded_at_ = 1024; // entries
 };

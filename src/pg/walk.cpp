@@ -101,7 +101,7 @@ bool any_at_level(const void *tree, Visit test) {
                                }));
 }
 
-[[gnu::hot]] void for_each_subquery(Query *query, FunctionRef<void(Query *)> visit) {
+void for_each_subquery(Query *query, FunctionRef<void(Query *)> visit) {
     if (!query->hasSubLinks) { // spares a walk over every expression
         for (auto *cte : each<CommonTableExpr>(query->cteList))
             visit(as<Query>(cte->ctequery));

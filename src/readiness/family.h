@@ -2,7 +2,7 @@
 // a statement can write its rows. Reading one takes no lock.
 #pragma once
 
-#include "catalog/watch.h"
+#include "pg/relation_cache.h"
 
 namespace mvrewrite {
 

@@ -222,7 +222,7 @@ void note_replicated_row(Relation leaf) {
         note_unless_captured(tree, RelationGetRelid(leaf), leaf, all_columns);
 }
 
-[[gnu::hot]] void begin_executor(const QueryDesc *query) {
+[[gnu::hot, gnu::flatten]] void begin_executor(const QueryDesc *query) {
     const EState *executor = query->estate;
     for (auto *result : each<ResultRelInfo>(executor->es_opened_result_relations)) {
         Relation target = result->ri_RelationDesc;
@@ -241,7 +241,7 @@ void note_replicated_row(Relation leaf) {
     }
 }
 
-[[gnu::hot]] void end_executor(const QueryDesc *query) {
+[[gnu::hot, gnu::flatten]] void end_executor(const QueryDesc *query) {
     const EState *executor = query->estate;
     if ((executor->es_top_eflags & EXEC_FLAG_EXPLAIN_ONLY) == 0)
         note_results(query);

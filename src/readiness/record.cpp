@@ -1,8 +1,8 @@
 #include "readiness/record.h"
 
 #include "catalog/storage.h"
-#include "catalog/watch.h"
 #include "expr/recorded_settings.h"
+#include "pg/relation_cache.h"
 
 extern "C" {
 #include "access/xact.h"

@@ -2,7 +2,7 @@
 // snapshot, so it is kept until something that it read is invalidated.
 #pragma once
 
-#include "catalog/watch.h"
+#include "pg/relation_cache.h"
 #include "readiness/live/repair.h"
 #include "readiness/record.h"
 

@@ -69,7 +69,7 @@ void update_records() {
 }
 
 // VACUUM and CLUSTER commit by themselves, so this cannot wait for the end of the statement.
-[[gnu::hot]] void transaction_event(XactEvent event, void *) {
+void transaction_event(XactEvent event, void *) {
     if (old_filenodes != nullptr &&
         (event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PRE_PREPARE))
         update_records();
@@ -95,13 +95,12 @@ void before_relation_changes(Oid relation) {
     Oid filenode = relation >= FirstNormalObjectId ? filenode_of(relation) : InvalidOid;
     if (!OidIsValid(filenode))
         return;
+    static bool is_registered = false; // not before it is needed, since every transaction pays
+    if (!std::exchange(is_registered, true))
+        RegisterXactCallback(transaction_event, nullptr);
     if (old_filenodes == nullptr)
         old_filenodes = in_context(TopTransactionContext, [] { return make<FlatMap<Oid, Oid>>(); });
     old_filenodes->try_emplace(relation, filenode);
-}
-
-void install_rewrites() {
-    RegisterXactCallback(transaction_event, nullptr);
 }
 
 } // namespace mvrewrite

@@ -12,6 +12,4 @@ void follow_rewrites(const Node *statement, FunctionRef<void()> run);
 // From the object access hook, while the catalogs still show the relation as it was.
 void before_relation_changes(Oid relation);
 
-void install_rewrites();
-
 } // namespace mvrewrite

@@ -36,16 +36,7 @@ bool have_same_views(const Combination &a, const Combination &b) {
 
 } // namespace
 
-[[gnu::hot]] bool worth_searching(const Query *statement) {
-    auto may_lead_to_a_view = [&](const RangeTblEntry *rte) {
-        return rte->rtekind == RTE_SUBQUERY ||
-               (statement->commandType == CMD_SELECT && rte->rtekind == RTE_RELATION &&
-                !views_on(rte->relid).empty());
-    };
-    if (!statement->hasSubLinks && statement->cteList == NIL &&
-        !any_of(each<RangeTblEntry>(statement->rtable), may_lead_to_a_view))
-        return false;
-
+bool worth_searching(const Query *statement) {
     bool has_views = false;
     bool has_view_for_rows = false;
     bool can_use_groups = statement->hasSubLinks;

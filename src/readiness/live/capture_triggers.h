@@ -6,7 +6,7 @@
 // Logical replication fires row triggers only, and a plain INSERT needs none: see insert_tap.h.
 #pragma once
 
-#include "catalog/watch.h"
+#include "pg/relation_cache.h"
 #include "readiness/record.h"
 
 namespace mvrewrite {

@@ -7,6 +7,7 @@
 #include "expr/evaluate.h"
 #include "flatten/rules.h"
 #include "pg/catalog_row.h"
+#include "pg/permissions.h"
 #include "pg/view_query.h"
 #include "pg/walk.h"
 
@@ -188,19 +189,16 @@ void list_dependencies(Outline &outline) {
     any_node(outline.query, [&](Node *node) {
         if (auto *rte = as<RangeTblEntry>(node); rte != nullptr && rte->rtekind == RTE_RELATION)
             outline.relations = list_append_unique_oid(outline.relations, rte->relid);
-        auto note = [](Oid function, void *functions) {
-            auto *&list = *static_cast<List **>(functions);
-            if (function >= FirstGenbkiObjectId)
-                list = list_append_unique_oid(list, function);
-            return false;
-        };
-        return check_functions_in_node(node, note, &outline.functions);
+        add_functions_of(node, outline.functions);
+        return false;
     });
 }
 
 void build_outline(Oid view, Outline &outline) {
     outline.watch.add(view);
-    Draft draft{view_query(view)};
+    List *plain_views = NIL;
+    Draft draft{view_query(view, &plain_views)};
+    outline.watch.add_afterwards(plain_views);
     if (draft.query == nullptr) {
         outline.not_live = outline.not_separable = because("its definition cannot be analysed");
         return;

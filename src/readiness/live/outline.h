@@ -3,9 +3,9 @@
 #pragma once
 
 #include "block/reason.h"
-#include "catalog/watch.h"
 #include "expr/stability.h"
 #include "knowledge/facts.h"
+#include "pg/relation_cache.h"
 
 namespace mvrewrite {
 

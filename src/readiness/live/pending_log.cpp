@@ -1,7 +1,7 @@
 #include "readiness/live/pending_log.h"
 
-#include "catalog/watch.h"
 #include "pg/list.h"
+#include "pg/relation_cache.h"
 #include "pg/transaction_id.h"
 #include "readiness/change_log.h"
 

@@ -2,8 +2,8 @@
 // itself only raises an error, so SQL has no way to the rows.
 #include "readiness/live/pending_rows.h"
 
+#include "catalog/storage.h"
 #include "expr/build.h"
-#include "readiness/live/functions.h"
 #include "readiness/live/net_rows.h"
 
 extern "C" {
@@ -38,7 +38,7 @@ List *sealed_arguments(const Node *expression) {
 
 struct Cursor {
     CustomScanState scan;
-    const Vector<NetRow> *rows; // read at the first fetch
+    const Vector<NetRow> *rows;
     bool with_padding;
     std::size_t position;
     bool padding_is_next; // for the row at that position
@@ -61,8 +61,6 @@ void read_rows(Cursor &cursor) {
 
 TupleTableSlot *next_row(ScanState *scan) {
     auto &cursor = *reinterpret_cast<Cursor *>(scan);
-    if (cursor.rows == nullptr)
-        read_rows(cursor);
     TupleTableSlot *slot = ExecClearTuple(scan->ss_ScanTupleSlot);
     if (cursor.position == cursor.rows->size())
         return slot;
@@ -89,7 +87,11 @@ TupleTableSlot *next_row(ScanState *scan) {
 constexpr CustomExecMethods cursor_methods = [] {
     CustomExecMethods methods{};
     methods.CustomName = scan_name;
-    methods.BeginCustomScan = [](CustomScanState *, EState *, int) {};
+    methods.BeginCustomScan = [](CustomScanState *scan, EState *, int flags) {
+        // A cursor may outlive the log, which DROP EXTENSION takes away.
+        if ((flags & EXEC_FLAG_EXPLAIN_ONLY) == 0)
+            read_rows(*reinterpret_cast<Cursor *>(scan));
+    };
     methods.ExecCustomScan = [](CustomScanState *scan) {
         return ExecScan(&scan->ss, next_row, [](ScanState *, TupleTableSlot *) { return true; });
     };
@@ -188,8 +190,8 @@ RangeTblEntry *pending_rows_rte(const PendingScan &scan) {
         makeConst(INT2VECTOROID, -1, InvalidOid, -1, PointerGetDatum(columns), false, false),
         bool_const(scan.inherits), bool_const(scan.with_padding), int4_const(scan.changes.rows));
     function->funcexpr =
-        call(live_function("pending_rows", {INTERNALOID, REGCLASSOID, REGCLASSOID, INT2VECTOROID,
-                                            BOOLOID, BOOLOID, INT4OID}),
+        call(extension_function("pending_rows", {INTERNALOID, REGCLASSOID, REGCLASSOID,
+                                                 INT2VECTOROID, BOOLOID, BOOLOID, INT4OID}),
              arguments);
     as<FuncExpr>(function->funcexpr)->funcretset = true;
 

@@ -44,6 +44,7 @@ TimeRange repaired_time_range(const Verdict &verdict, AttrNumber column, Snapsho
             range = unknown_range;
         row.resize(batch.width());
         while (position >= 0 && !batch.at_end()) {
+            CHECK_FOR_INTERRUPTS();
             batch.read_row({row.data(), row.size()});
             bool is_null = false;
             Datum value = decode_value(row[position], &type, &is_null);

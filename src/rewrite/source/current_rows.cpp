@@ -85,7 +85,7 @@ void read_current_rows(Query *statement, Oid view, const Node *repair) {
     for_each_level(statement, [&](Query *level) {
         for (int index = 1; index <= list_length(level->rtable); index++) {
             RangeTblEntry *scan = rte_at(level, index);
-            if (scan->rtekind != RTE_RELATION || scan->relid != view || required_rights(scan) != 0)
+            if (scan->relid != view || !is_added_view(scan))
                 continue;
             PatchRequest request{scan, outline, repair_from_node(repair),
                                  columns_read(level, index, outline.width()),

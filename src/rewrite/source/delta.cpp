@@ -6,9 +6,9 @@
 // removes the padded one, or the reverse. With two matches it would remove the padded row twice.
 #include "rewrite/source/delta.h"
 
+#include "catalog/storage.h"
 #include "expr/identity.h"
 #include "pg/walk.h"
-#include "readiness/live/functions.h"
 #include "readiness/live/pending_rows.h"
 
 extern "C" {
@@ -187,7 +187,7 @@ Query *cancel_opposites(Query *rows) {
 
     Select repeated;
     Source distinct = repeated.from(weighed.query, "weighed");
-    Node *copies = call(live_function("short_series", {INT8OID, INT8OID}),
+    Node *copies = call(extension_function("short_series", {INT8OID, INT8OID}),
                         list_of(int8_const(1), call(F_INT8ABS, list_of(distinct[weight]))));
     as<FuncExpr>(copies)->funcretset = true;
     repeated.query->hasTargetSRFs = true;

@@ -1,10 +1,10 @@
 #include "rewrite/source/group_merge.h"
 
+#include "catalog/storage.h"
 #include "expr/aggregates.h"
 #include "expr/comparison.h"
 #include "expr/identity.h"
 #include "pg/walk.h"
-#include "readiness/live/functions.h"
 #include "rewrite/source/delta.h"
 
 extern "C" {
@@ -43,7 +43,8 @@ Node *combine(const Aggref *call, Node *part, Node *filter = nullptr) {
     if ((kind != AggregateKind::Count && kind != AggregateKind::Sum) ||
         (call->aggtype != INT8OID && call->aggtype != NUMERICOID))
         return roll_up(call, part, filter);
-    Node *total = as_node(aggregate(live_function("short_sum", {call->aggtype}), part, filter));
+    Node *total =
+        as_node(aggregate(extension_function("short_sum", {call->aggtype}), part, filter));
     return kind == AggregateKind::Count ? coalesce(total, int8_const(0)) : total;
 }
 

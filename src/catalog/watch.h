@@ -1,4 +1,0 @@
-// Watch and OidCache, for the folders that track views.
-#pragma once
-
-#include "pg/relation_cache.h"
