@@ -2,7 +2,7 @@
 
 #include "catalog/code_hash.h"
 #include "catalog/event_triggers.h"
-#include "catalog/storage.h"
+#include "catalog/installation.h"
 #include "expr/function_traits.h"
 #include "pg/catalog_row.h"
 #include "pg/view_query.h"

@@ -1,5 +1,5 @@
 // mvrewrite.explain and mvrewrite.trace, and the function that their SQL may call.
-#include "catalog/storage.h"
+#include "catalog/installation.h"
 #include "explain/current_rows_call.h"
 #include "explain/findings.h"
 #include "explain/rewritten_sql.h"

@@ -1,5 +1,5 @@
 // The functions behind the views mvrewrite.views and mvrewrite.misses, and those that reset them.
-#include "catalog/storage.h"
+#include "catalog/installation.h"
 #include "oneof/explain_choice.h"
 #include "oneof/preview.h"
 #include "pg/catalog_row.h"

@@ -1,7 +1,7 @@
 #include "explain/current_rows_call.h"
 
 #include "catalog/enrolment.h"
-#include "catalog/storage.h"
+#include "catalog/installation.h"
 #include "config/settings.h"
 #include "explain/view_places.h"
 #include "pg/entry_rights.h"

@@ -1,6 +1,6 @@
 #include "refresh/commands.h"
 
-#include "catalog/storage.h"
+#include "catalog/installation.h"
 #include "config/settings.h"
 #include "pg/catalog_row.h"
 #include "pg/cleanup.h"

@@ -1,7 +1,7 @@
 #include "refresh/ddl.h"
 
+#include "catalog/installation.h"
 #include "catalog/options.h"
-#include "catalog/storage.h"
 #include "pg/catalog_row.h"
 #include "readiness/change_log.h"
 #include "readiness/family.h"

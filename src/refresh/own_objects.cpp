@@ -1,6 +1,6 @@
 #include "refresh/own_objects.h"
 
-#include "catalog/storage.h"
+#include "catalog/installation.h"
 #include "pg/catalog_row.h"
 #include "pg/node.h"
 #include "readiness/triggers.h"

@@ -1,6 +1,6 @@
 #include "refresh/refresh_view.h"
 
-#include "catalog/storage.h"
+#include "catalog/installation.h"
 #include "config/settings.h"
 #include "expr/recorded_settings.h"
 #include "pg/catalog_row.h"

@@ -1,8 +1,8 @@
 #include "refresh/schedule.h"
 
 #include "catalog/enrolment.h"
+#include "catalog/installation.h"
 #include "catalog/options.h"
-#include "catalog/storage.h"
 #include "pg/catalog_row.h"
 #include "pg/list.h"
 #include "refresh/attempts.h"

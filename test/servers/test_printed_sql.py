@@ -9,7 +9,7 @@ from harness import Cluster
 from harness.installation import ROOT
 
 conformance = SimpleNamespace(**runpy.run_path(str(ROOT / "test/conformance/run")))
-FILES = os.environ.get("CASE_FILES", "basics matching").split()
+FILES = os.environ.get("CASE_FILES", "basics matching live").split()
 PRINTED = """SELECT rewritten FROM mvrewrite.explain($q${0}$q$) WHERE rewritten IS NOT NULL
              UNION SELECT query FROM mvrewrite.trace($q${0}$q$) WHERE query IS NOT NULL"""
 
