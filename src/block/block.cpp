@@ -4,11 +4,6 @@
 #include "pg/normal_form.h"
 #include "pg/walk.h"
 
-extern "C" {
-#include "optimizer/tlist.h"
-#include "utils/typcache.h"
-}
-
 namespace mvrewrite {
 namespace {
 
@@ -24,16 +19,6 @@ bool has_empty_nest(Nest *joins) {
     for_each_nest(joins,
                   [&](Nest *nest) { empty |= bms_is_empty(nest->tables) && !nest->full_joins; });
     return empty;
-}
-
-// A set-returning key multiplies the rows before they are grouped, and ORDER BY ... USING lends its
-// own equality to GROUP BY.
-bool has_unusual_key(const Query *level) {
-    return any_of(each<SortGroupClause>(level->groupClause), [&](SortGroupClause *clause) {
-        Node *key = get_sortgroupclause_expr(clause, level->targetList);
-        return (level->hasTargetSRFs && expression_returns_set(key)) ||
-               clause->eqop != lookup_type_cache(exprType(key), TYPECACHE_EQ_OPR)->eq_opr;
-    });
 }
 
 bool can_be_planned(const FullJoin *join) {

@@ -6,6 +6,7 @@
 
 extern "C" {
 #include "parser/parse_agg.h"
+#include "utils/typcache.h"
 }
 
 namespace mvrewrite {
@@ -40,6 +41,14 @@ InnerJoin inner_join_of(const Node *join_tree) {
 
 List *group_keys(const Query *query) {
     return get_sortgrouplist_exprs(query->groupClause, query->targetList);
+}
+
+bool has_unusual_key(const Query *level) {
+    return any_of(each<SortGroupClause>(level->groupClause), [&](SortGroupClause *clause) {
+        Node *key = get_sortgroupclause_expr(clause, level->targetList);
+        return (level->hasTargetSRFs && expression_returns_set(key)) ||
+               clause->eqop != lookup_type_cache(exprType(key), TYPECACHE_EQ_OPR)->eq_opr;
+    });
 }
 
 List *grouping_sets_of(const Query *query) {

@@ -16,6 +16,9 @@ InnerJoin inner_join_of(const Node *join_tree);
 
 // The expressions of GROUP BY.
 List *group_keys(const Query *query);
+// A set-returning key multiplies the rows before they are grouped, and ORDER BY ... USING lends its
+// own equality to GROUP BY.
+bool has_unusual_key(const Query *level);
 // With ROLLUP and CUBE spelled out: a List of SortGroupClauses for each set, the shortest first.
 List *grouping_sets_of(const Query *query);
 

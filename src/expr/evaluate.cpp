@@ -71,33 +71,6 @@ bool calls_nothing(const Node *node) {
     }
 }
 
-bool node_may_raise(Node *node) {
-    switch (nodeTag(node)) {
-    case T_Var:
-    case T_Param:
-    case T_SQLValueFunction:
-        return false;
-    case T_ScalarArrayOpExpr: {
-        auto *test = as<ScalarArrayOpExpr>(node);
-        if (test->opno < FirstGenbkiObjectId &&
-            ordering_of(test->opno, exprType(first(test->args))).strategy != 0)
-            return false;
-        break;
-    }
-    case T_OpExpr:
-        if (auto ordered = as_comparison(node); ordered && ordered->family < FirstGenbkiObjectId)
-            return false;
-        break;
-    case T_FuncExpr:
-    case T_DistinctExpr:
-    case T_NullIfExpr:
-        break;
-    default:
-        return !calls_nothing(node);
-    }
-    return any_function(node, [](Oid function) { return !never_raises(function); });
-}
-
 } // namespace
 
 bool can_evaluate_node(const Node *node, bool immutable) {
@@ -185,14 +158,41 @@ bool is_known_at_start(const Node *expression) {
     });
 }
 
+bool may_raise_itself(const Node *node) {
+    switch (nodeTag(node)) {
+    case T_Var:
+    case T_Param:
+    case T_SQLValueFunction:
+        return false;
+    case T_ScalarArrayOpExpr: {
+        auto *test = as<ScalarArrayOpExpr>(node);
+        if (test->opno < FirstGenbkiObjectId &&
+            ordering_of(test->opno, exprType(first(test->args))).strategy != 0)
+            return false;
+        break;
+    }
+    case T_OpExpr:
+        if (auto ordered = as_comparison(node); ordered && ordered->family < FirstGenbkiObjectId)
+            return false;
+        break;
+    case T_FuncExpr:
+    case T_DistinctExpr:
+    case T_NullIfExpr:
+        break;
+    default:
+        return !calls_nothing(node);
+    }
+    return any_function(node, [](Oid function) { return !never_raises(function); });
+}
+
 bool may_raise(const Node *expression) {
-    return any_at_level(expression, node_may_raise);
+    return any_at_level(expression, [](Node *node) { return may_raise_itself(node); });
 }
 
 bool may_raise_by_row(const Node *expression) {
     return any_at_level(expression, [](Node *node) {
-        return node_may_raise(node) && (is<Aggref>(node) || contain_vars_of_level(node, 0) ||
-                                        contain_aggs_of_level(node, 0));
+        return may_raise_itself(node) && (is<Aggref>(node) || contain_vars_of_level(node, 0) ||
+                                          contain_aggs_of_level(node, 0));
     });
 }
 

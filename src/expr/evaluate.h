@@ -22,6 +22,8 @@ bool can_evaluate_node(const Node *node, bool immutable);
 // Is the value the same throughout one execution, and computable at its start?
 bool is_known_at_start(const Node *expression);
 
+// Might the node raise an error of its own, whatever its operands are?
+bool may_raise_itself(const Node *node);
 // Might computing it raise an error for some values of its columns?
 bool may_raise(const Node *expression);
 // The same, leaving out the parts that read no column and so fail for every row or for none.

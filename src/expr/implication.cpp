@@ -25,6 +25,18 @@ int outcomes(int strategy) {
     return bits.at(strategy);
 }
 
+// A test by <, <=, >= or >, with the smaller operand on the left.
+std::optional<Comparison> as_inequality(const Node *condition) {
+    auto test = as_comparison(condition);
+    if (!test || test->strategy == BTEqualStrategyNumber || test->strategy == not_equal_strategy)
+        return std::nullopt;
+    if (test->strategy > BTEqualStrategyNumber) {
+        std::swap(test->left, test->right);
+        test->strategy = commuted(test->strategy);
+    }
+    return test;
+}
+
 // The `abc` of `text LIKE 'abc%'`; with `whole`, nothing else may follow the one wildcard.
 std::optional<std::string_view> like_prefix(const Node *condition, bool whole) {
     auto *like = as<OpExpr>(condition);
@@ -79,7 +91,7 @@ public:
                by_subquery(known, goal) ||
                (is_orclause(goal) && any_of(each(as<BoolExpr>(goal)->args),
                                             [&](Node *arm) { return prove(known, arm); })) ||
-               by_substitution(known, goal) || by_cases(known, goal);
+               by_substitution(known, goal) || by_chain(known, goal) || by_cases(known, goal);
     }
 
 private:
@@ -137,6 +149,35 @@ private:
                     (suffices(commuted(test->strategy)) && is_among(test->right, left) &&
                      is_among(test->left, right)));
         });
+    }
+
+    // a < b implies a < c if b <= c.
+    bool by_chain(const List *known, const Node *goal) {
+        auto wanted = as_inequality(goal);
+        return wanted && any_of(each(known), [&](Node *fact) {
+                   Node *rest = rest_of_chain(fact, *wanted);
+                   return rest != nullptr && prove(list_delete_ptr(list_copy(known), fact), rest);
+               });
+    }
+
+    // What has to hold besides the fact for `wanted` to follow; null if the fact is no link to it.
+    Node *rest_of_chain(const Node *fact, const Comparison &wanted) const {
+        auto link = as_inequality(fact);
+        auto in_same_order = [&](const std::optional<Comparison> &test) {
+            return test && test->family == wanted.family && test->collation == wanted.collation;
+        };
+        if (!in_same_order(link) || is<Const>(link->left) || is<Const>(link->right))
+            return nullptr;
+        bool starts = alike(link->left, wanted.left);
+        if (!starts && !alike(link->right, wanted.right))
+            return nullptr;
+        int strategy =
+            link->strategy == BTLessStrategyNumber ? BTLessEqualStrategyNumber : wanted.strategy;
+        Node *low = starts ? link->right : wanted.left;
+        Node *high = starts ? wanted.right : link->left;
+        Node *rest = is<Const>(low) ? comparison(commuted(strategy), high, low)
+                                    : comparison(strategy, low, high);
+        return in_same_order(as_comparison(rest)) ? rest : nullptr;
     }
 
     // x IN (2, 5) implies x > 1 AND x < 8.

@@ -1,5 +1,5 @@
-// a WHERE NOT EXISTS (SELECT FROM b WHERE b.k = a.k)  =  a LEFT JOIN b ON b.k = a.k WHERE b.k IS
-// NULL
+// a WHERE NOT EXISTS (SELECT FROM b WHERE b.k = a.k)
+//   =  a LEFT JOIN b ON b.k = a.k WHERE b.k IS NULL
 //
 // The tested column must be one that the condition keeps from being NULL: b.x IS NULL, for any
 // other x, would also keep rows that have a partner.

@@ -3,6 +3,7 @@
 #include "expr/build.h"
 #include "expr/clauses.h"
 #include "expr/evaluate.h"
+#include "expr/identity.h"
 #include "pg/normal_form.h"
 #include "pg/walk.h"
 
@@ -85,6 +86,34 @@ bool only_joins_and_filters(const Query *query) {
     return query->commandType == CMD_SELECT && query->setOperations == nullptr &&
            !is_grouped(query) && !query->hasWindowFuncs && !query->hasTargetSRFs &&
            query->distinctClause == NIL && query->rowMarks == NIL && query->cteList == NIL;
+}
+
+bool is_plain_aggregate(const Query *query) {
+    return is_grouped(query) && query->groupingSets == NIL && !query->hasWindowFuncs &&
+           !query->hasTargetSRFs && query->distinctClause == NIL && query->sortClause == NIL &&
+           query->limitCount == nullptr && query->limitOffset == nullptr && query->cteList == NIL;
+}
+
+bool has_exact_groups(const Query *query) {
+    return query->groupClause != NIL && is_plain_aggregate(query) && !has_unusual_key(query) &&
+           all_of(each(group_keys(query)), equal_is_identical);
+}
+
+const Query *aggregated_subquery(const Query *level) {
+    const List *from = level->jointree->fromlist;
+    if (level->commandType != CMD_SELECT || !is_grouped(level) || level->groupingSets ||
+        level->hasSubLinks || list_length(from) != 1 || !is<RangeTblRef>(first(from)))
+        return nullptr;
+    const RangeTblEntry *rte = rte_at(level, first<RangeTblRef>(from)->rtindex);
+    auto refers_out = [](Node *node) {
+        auto *var = as<Var>(node);
+        return (var && (var->varlevelsup > 0 || var->varattno == 0)) ||
+               (is<RangeTblEntry>(node) && as<RangeTblEntry>(node)->rtekind == RTE_CTE);
+    };
+    return rte->rtekind == RTE_SUBQUERY && !rte->security_barrier &&
+                   !contain_volatile_functions(as_node(level)) && !any_node(level, refers_out)
+               ? rte->subquery
+               : nullptr;
 }
 
 bool is_simple_sublink(const SubLink *link) {

@@ -12,6 +12,15 @@ bool change_levels(Query *statement, FunctionRef<bool(Query *)> change);
 // Does the level do nothing but join, filter and project, before any ORDER BY or LIMIT?
 bool only_joins_and_filters(const Query *query);
 
+// Does it do nothing after GROUP BY and HAVING but project?
+bool is_plain_aggregate(const Query *query);
+// And has it keys, in which all rows of a group are identical?
+bool has_exact_groups(const Query *query);
+
+// The subquery that is all that the level aggregates; null if there is none, or if the level cannot
+// be analysed as a statement of its own.
+const Query *aggregated_subquery(const Query *level);
+
 // Could its subquery be joined to the level instead?
 bool is_simple_sublink(const SubLink *link);
 

@@ -91,7 +91,7 @@ public:
         if (!rte_->security_barrier && query_->jointree->fromlist != NIL && outputs_can_move()) {
             if (only_joins_and_filters(query_) && fits_its_place() && drop_order_and_limit(draft))
                 return pull_up(), true;
-            if (is_plain_aggregate() && parent_only_wraps())
+            if (is_plain_aggregate(query_) && parent_only_wraps())
                 return merge_wrapper(), true;
         }
         return drop_unread_outputs();
@@ -199,13 +199,6 @@ private:
             query_->jointree->quals = nullptr;
         }
         *place.slot = as_node(query_->jointree);
-    }
-
-    bool is_plain_aggregate() const {
-        return is_grouped(query_) && query_->groupingSets == NIL && !query_->hasWindowFuncs &&
-               !query_->hasTargetSRFs && query_->distinctClause == NIL &&
-               query_->sortClause == NIL && query_->limitCount == nullptr &&
-               query_->limitOffset == nullptr && query_->cteList == NIL;
     }
 
     bool parent_only_wraps() const {

@@ -5,6 +5,7 @@
 #include "expr/clauses.h"
 #include "expr/comparison.h"
 #include "expr/evaluate.h"
+#include "flatten/levels.h"
 #include "pg/normal_form.h"
 #include "pg/walk.h"
 #include "pipeline/draft.h"
@@ -110,22 +111,10 @@ bool shields_arms_from(const Node *filter, const Query *whole) {
 } // namespace
 
 bool aggregates_a_union(const Query *level) {
-    const List *from = level->jointree->fromlist;
-    if (level->commandType != CMD_SELECT || !is_grouped(level) || level->groupingSets ||
-        level->hasSubLinks || list_length(from) != 1 || !is<RangeTblRef>(first(from)))
-        return false;
-    const RangeTblEntry *rte = rte_at(level, first<RangeTblRef>(from)->rtindex);
-    const Query *whole =
-        rte->rtekind == RTE_SUBQUERY && !rte->security_barrier ? rte->subquery : nullptr;
-    // Each arm is analysed as a statement, so nothing may refer out of it.
+    const Query *whole = aggregated_subquery(level);
     return whole && whole->setOperations && is_plain_union_all(whole) && !whole->sortClause &&
            !whole->limitCount && !whole->limitOffset &&
-           !shields_arms_from(level->jointree->quals, whole) &&
-           !contain_volatile_functions(as_node(level)) && !any_node(level, [](Node *node) {
-               auto *var = as<Var>(node);
-               return (var && (var->varlevelsup > 0 || var->varattno == 0)) ||
-                      (is<RangeTblEntry>(node) && as<RangeTblEntry>(node)->rtekind == RTE_CTE);
-           });
+           !shields_arms_from(level->jointree->quals, whole);
 }
 
 void aggregate_each_arm(Query *level) {

@@ -1,6 +1,6 @@
 // SELECT k, sum(x) FROM (a UNION ALL b) u GROUP BY k
-//   =  SELECT k, sum(s) FROM (SELECT k, sum(x) AS s FROM a GROUP BY k UNION ALL ... FROM b ...) u
-//   GROUP BY k
+//   =  SELECT k, sum(s)
+//      FROM (SELECT k, sum(x) AS s FROM a GROUP BY k UNION ALL ... FROM b ...) u GROUP BY k
 //
 // for aggregates that roll up; count(DISTINCT x) would count a value in both arms twice. Each arm
 // can then use a view of its own.

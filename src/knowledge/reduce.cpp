@@ -27,32 +27,6 @@ bool can_skip(const Node *expression) {
     return !may_raise(expression) && !contain_volatile_functions(as_node(expression));
 }
 
-// Might the node raise an error of its own, whatever its operands are?
-bool is_fragile(const Node *node) {
-    auto placeholder = [](Node *part) {
-        return makeVar(1, 1, exprType(part), exprTypmod(part), exprCollation(part), 0);
-    };
-    auto placeholders = [&](Node *list) { return as_node(mapped(as<List>(list), placeholder)); };
-    switch (nodeTag(node)) {
-    case T_BoolExpr:
-    case T_BooleanTest:
-    case T_NullTest:
-    case T_RelabelType:
-    case T_CollateExpr:
-    case T_CaseExpr:
-    case T_CoalesceExpr:
-    case T_WindowFunc:
-        return false;
-    case T_FuncExpr:
-    case T_OpExpr:
-    case T_DistinctExpr:
-    case T_ScalarArrayOpExpr:
-        return may_raise(map_children(node, placeholders));
-    default:
-        return true;
-    }
-}
-
 // A function does not care for its argument's typmod, and sum(coalesce(price, 0)) is to become
 // sum(price), not the sum of a relabelled price.
 Node *as_argument(Node *operand) {
@@ -165,7 +139,7 @@ private:
         Node *reduced = map_children(node, operands);
         if (!operands.changed)
             return node;
-        if (operands.with_constants.empty() || !is_fragile(node))
+        if (operands.with_constants.empty() || is<WindowFunc>(node) || !may_raise_itself(node))
             return reduced;
         new_constants_ = constants;
         if (all_of(operands.with_constants, varies))

@@ -5,6 +5,7 @@
 #include "expr/comparison.h"
 #include "expr/constraints.h"
 #include "flatten/anti_joins.h"
+#include "flatten/lift_filters.h"
 #include "match/alignment.h"
 #include "match/paired_view.h"
 #include "match/substitution.h"
@@ -134,20 +135,42 @@ private:
     bool has_miss_ = false;
 };
 
-// NOT EXISTS wants the padded rows of a view with the same outer join.
-Match *match_anti_joins(const MatchRequest &request, Match *otherwise) {
-    const Block &view = request.view.block;
-    if (inner_nests(view.joins) == NIL)
-        return otherwise;
-    Query *respelled = not_exists_as_left_joins(request.query.query);
-    if (respelled == nullptr)
-        return otherwise;
-    Block block = query_block(respelled);
-    MatchRequest again = request;
-    again.query = block;
+Match *match_respelled(const MatchRequest &request, const Query *query, const Definition &view) {
+    MatchRequest again{query_block(query),     view,
+                       request.repeats_matter, request.changed_settings,
+                       request.changed_name,   request.view_zone,
+                       request.time_ranges};
     Mismatch ignored;
-    Match *match = block.joins != nullptr ? PairingSearch(again, ignored).run() : nullptr;
-    return match != nullptr ? match : otherwise;
+    return again.query.joins && view.block.joins ? PairingSearch(again, ignored).run() : nullptr;
+}
+
+// NOT EXISTS wants the padded rows of a view with the same outer join.
+Match *match_anti_joins(const MatchRequest &request) {
+    Query *query = inner_nests(request.view.block.joins) != NIL
+                       ? not_exists_as_left_joins(request.query.query)
+                       : nullptr;
+    return query != nullptr ? match_respelled(request, query, request.view) : nullptr;
+}
+
+// Subqueries pair only if they are the same, which they may be without their filters.
+Match *match_filtered_subqueries(const MatchRequest &request) {
+    if (!any_of(each<RangeTblEntry>(request.view.query->rtable),
+                [](auto *rte) { return rte->rtekind == RTE_SUBQUERY; }))
+        return nullptr;
+    Bitmapset *lifted = nullptr;
+    Query *query = with_filters_lifted(request.query.query, lifted);
+    Bitmapset *lifted_in_view = nullptr;
+    auto *view = make<Definition>(request.view);
+    view->query = with_filters_lifted(view->query, lifted_in_view);
+    if (lifted == nullptr && lifted_in_view == nullptr)
+        return nullptr;
+    view->block = view_block(view->query);
+    Match *match = match_respelled(request, query, *view);
+    // One that is still read would compute groups that the query never does.
+    if (match == nullptr || !bms_is_subset(lifted, match->replaced))
+        return nullptr;
+    match->techniques.add(Technique::lifted_filter);
+    return match;
 }
 
 } // namespace
@@ -162,8 +185,10 @@ Match *match_view(const MatchRequest &request, Mismatch &nearest) {
     } else {
         nearest = {Obstacle::DifferentQuery, NIL, "a subquery"};
         match = PairingSearch(request, nearest).run();
-        if (match == nullptr || match->techniques.has(Technique::join_back))
-            match = match_anti_joins(request, match);
+        for (auto *respelling : {match_anti_joins, match_filtered_subqueries})
+            if (match == nullptr || match->techniques.has(Technique::join_back))
+                if (Match *other = respelling(request))
+                    match = other;
     }
     // The whole query also saves the work after HAVING, and needs no table.
     bool complete = match && match->remainders == NIL && !view.query->hasWindowFuncs &&

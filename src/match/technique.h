@@ -16,6 +16,7 @@ namespace mvrewrite {
     X(grouping_set)                                                                                \
     X(view_having)                                                                                 \
     X(residual_filter)                                                                             \
+    X(lifted_filter)                                                                               \
     X(parameter_guard)                                                                             \
     X(outer_join)                                                                                  \
     X(narrow_outer_join)                                                                           \

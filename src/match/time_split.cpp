@@ -1,7 +1,8 @@
 // Cuts a range at the boundaries lo and hi that lie just inside it:
 //
-//     bounds(t)  =  lo <= t < hi  OR  (bounds(t) AND t < lo)  OR  (bounds(t) AND t >= greatest(lo,
-//     hi))
+//     bounds(t)  =  lo <= t < hi
+//                   OR  (bounds(t) AND t < lo)
+//                   OR  (bounds(t) AND t >= greatest(lo, hi))
 //
 // The first part is whole buckets. Without the greatest, a range inside one bucket, where hi < lo,
 // would be read twice.

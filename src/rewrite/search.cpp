@@ -1,6 +1,7 @@
 #include "rewrite/search.h"
 
 #include "catalog/enrolment.h"
+#include "flatten/nested_aggregates.h"
 #include "flatten/union_aggregates.h"
 #include "pg/normal_form.h"
 #include "pg/walk.h"
@@ -13,14 +14,24 @@ namespace {
 constexpr int max_levels = 1000;
 constexpr std::size_t max_doubtful_steps = 4;
 
-void find_sites(Search &search, Query *level, bool repeats_matter) {
-    check_stack_depth();
-    // A view may hold the union itself, and would not recognise it afterwards.
-    if (aggregates_a_union(level) && query_block(level).obstacle == nullptr &&
-        site_of(search, level, repeats_matter).candidates.empty()) {
+// Brings an aggregate down to the tables of its subquery, unless a view may hold the two levels as
+// they are, which it would not recognise afterwards.
+void move_aggregates_down(Search &search, Query *level, bool repeats_matter) {
+    auto has_no_candidate = [&] {
+        return query_block(level).obstacle == nullptr &&
+               site_of(search, level, repeats_matter).candidates.empty();
+    };
+    while (aggregates_groups(level) && has_no_candidate() && merge_aggregates(level))
+        search.state->sites.erase(level);
+    if (aggregates_a_union(level) && has_no_candidate()) {
         aggregate_each_arm(level);
         search.state->sites.erase(level);
     }
+}
+
+void find_sites(Search &search, Query *level, bool repeats_matter) {
+    check_stack_depth();
+    move_aggregates_down(search, level, repeats_matter);
     if (Site &site = site_of(search, level, repeats_matter); !site.candidates.empty())
         search.state->blocks.push_back(&site);
     for_each_inner_level(level, repeats_matter,

@@ -136,7 +136,8 @@ class Joins:
                               SetOperation(query.operator, query, self.nearly(query.left))))
         pool = list(query.keys) or columns(query.source)
         changed = self.changed(query)
-        return dice.pick((replace(query, where=self.scalars.nearly(query.where, pool)),
+        having = self.scalars.nearly(query.having, query.aggregates()) if query.aggregates() else ()
+        return dice.pick((replace(query, where=self.scalars.nearly(query.where, pool)), replace(query, having=having),
                           replace(query, distinct=not query.distinct, having=()),
                           changed if changed.outputs == query.outputs else query))
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from .aggregates import COUNT_ALL
+from .aggregates import COUNT_ALL, aggregate
 from .joins import SET_OPERATORS, aliases, columns, table_columns
+from .scalars import COMPARISONS
 from .schema import COLUMNS
 from .steps import Check
 from .times import TYPE_NAMES
@@ -38,6 +39,8 @@ class Queries:
         if self.dice.chance(0.04) and self.stored and self.exposed:
             return self.above_union()
         query, pool = self.block()
+        if self.dice.chance(0.04) and query.aggregates():
+            return self.above_finer_groups(query)
         return self.wrapped(query, pool) if self.dice.chance(0.2) else query
 
     def own_query(self) -> Select:
@@ -69,6 +72,19 @@ class Queries:
         pool = columns(scan)
         stored = [replace(total, args=tuple(pool[len(keys):])), COUNT_ALL]
         return Queries(self.views, rows).summary(Select(scan), pool[:len(keys)], stored)
+
+    def above_finer_groups(self, query: Select) -> Select:
+        """Aggregates of the query's results, for which it groups by one more column."""
+        dice = self.dice
+        keys = unique(query.keys + dice.some(columns(query.source), 1, 1))
+        totals = unique([total for total in query.aggregates() if total.type != "other"])
+        scan = Scan(self.joins.alias(), query=replace(query, keys=keys, outputs=keys + totals, sets="", limit=""))
+        pool, parts = columns(scan)[:len(query.keys)], columns(scan)[len(keys):]
+        stored = [replace(total, args=(part,)) if total.template in ("min({})", "max({})") else
+                  aggregate("sum({})", "loose", part) if part.type in ("int", "num", "loose") else
+                  self.aggregates.of(part) for total, part in zip(totals, parts)]
+        where = (self.scalars.predicate(pool),) if pool and dice.chance(0.3) else ()
+        return Queries(self.views, Select(scan, tuple(pool))).summary(Select(scan, where=where), pool, stored)
 
     def block(self) -> tuple[Select, list[Expr]]:
         """A query block, and the row-level expressions that the view should let it use."""
@@ -112,6 +128,8 @@ class Queries:
                 kept.append(self.scalars.confused(condition, pool))
             elif roll > risk * 0.3 and condition.template == "({} OR {})":
                 kept.append(self.dice.pick(condition.operands()))
+            elif roll > risk * 0.15 and pool and condition.template in COMPARISONS:
+                kept += self.scalars.chain(condition, pool)
             elif roll > risk * 0.3 and pool:
                 kept.append(test("({} OR {})", condition, self.scalars.predicate(pool)))
         return tuple(kept)

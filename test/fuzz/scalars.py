@@ -148,6 +148,14 @@ class Scalars:
                        "=": "({0} BETWEEN {1} AND {1})", "<>": "({0} < {1} OR {0} > {1})"}[operator]]
         return test(self.dice.pick(forms), left, right)
 
+    def chain(self, comparison: Expr, pool: Pool) -> Exprs:
+        """Two comparisons through a third value, which often imply the given one."""
+        left, right = comparison.operands()
+        middle, operator = self.like(left, pool), COMPARISONS[comparison.template]
+        first, second = (f"({{}} {self.dice.pick((operator, operator[0], operator, *OPERATORS[3:5]))} {{}})"
+                         for _ in range(2))
+        return test(first, left, middle), test(second, middle, right)
+
     def nearly(self, conditions: Exprs, pool: Pool) -> Exprs:
         """With one condition more or fewer, or with one respelled or confused."""
         if not conditions or self.dice.chance(0.3):
