@@ -81,9 +81,6 @@ Block view_block(const Query *definition) {
 }
 
 bool has_unplannable_full_join(Query *statement) {
-    auto is_full_join = [](Node *node) {
-        return is<JoinExpr>(node) && as<JoinExpr>(node)->jointype == JOIN_FULL;
-    };
     bool found = false;
     for_each_level(statement, [&](Query *level) {
         if (any_at_level(level->jointree, is_full_join))

@@ -47,13 +47,6 @@ bool is_single_table(const Nest *nest) {
 
 } // namespace
 
-Nest *LosslessJoins::nest_with(int table) const {
-    Nest *found = nullptr;
-    for_each_nest(joins_,
-                  [&](Nest *nest) { found = bms_is_member(table, nest->tables) ? nest : found; });
-    return found;
-}
-
 Nest *LosslessJoins::parent_of(const Nest *nest) const {
     Nest *found = nullptr;
     for_each_nest(
@@ -161,7 +154,7 @@ Bitmapset *LosslessJoins::drop(const Bitmapset *tables, bool repeats_matter) {
     Bitmapset *left = bms_copy(tables);
     for (int table = bms_next_member(left, -1); table >= 0;) {
         CHECK_FOR_INTERRUPTS();
-        Nest *nest = nest_with(table);
+        Nest *nest = nest_with(joins_, table);
         if ((bms_is_subset(all_tables(nest), left) && drop_padded(nest, repeats_matter)) ||
             drop_referenced(nest, table)) {
             left = bms_intersect(left, all_tables(joins_));
@@ -186,7 +179,7 @@ bool LosslessJoins::tighten_one(Nest *nest, int table, bool by_conditions) {
     if (parent == nullptr || !is_single_table(nest))
         return false;
     return any_reference(nest, table, [&](const Reference &reference) {
-        Nest *home = nest_with(reference.from);
+        Nest *home = nest_with(joins_, reference.from);
         Facts facts;
         Nest declared{home->tables};
         add_facts(facts, by_conditions ? home : &declared, range_table_);
@@ -206,7 +199,7 @@ void LosslessJoins::tighten(const Bitmapset *tables, bool by_conditions) {
     for (bool progress = true; progress;) {
         progress = false;
         for (int table : members(bms_difference(tables, joins_->tables)))
-            progress |= tighten_one(nest_with(table), table, by_conditions);
+            progress |= tighten_one(nest_with(joins_, table), table, by_conditions);
     }
 }
 

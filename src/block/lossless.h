@@ -39,7 +39,6 @@ private:
     const RangeTblEntry *entry(int table) const {
         return nth<RangeTblEntry>(range_table_, table - 1);
     }
-    Nest *nest_with(int table) const;
     Nest *parent_of(const Nest *nest) const;
     bool any_reference(const Nest *nest, int table,
                        FunctionRef<bool(const Reference &)> accept) const;

@@ -183,6 +183,13 @@ void for_each_nest(Nest *nest, FunctionRef<void(Nest *)> visit) {
         for_each_nest(inner, visit);
 }
 
+Nest *nest_with(const Nest *joins, int table) {
+    Nest *found = nullptr;
+    for_each_nest(const_cast<Nest *>(joins),
+                  [&](Nest *nest) { found = bms_is_member(table, nest->tables) ? nest : found; });
+    return found;
+}
+
 void for_each_condition_list(Nest *nest, FunctionRef<void(List *&)> visit) {
     for_each_nest(nest, [&](Nest *part) {
         visit(part->conditions);

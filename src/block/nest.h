@@ -38,6 +38,8 @@ Nest *copy_nest(const Nest *nest);
 
 // The nests directly inside this one: the sides of its full joins, and the padded ones.
 List *inner_nests(const Nest *nest);
+// The nest, this one or one inside it, that has the table among its own.
+Nest *nest_with(const Nest *joins, int table);
 // Every nest, outermost first, and every list of conditions in them.
 void for_each_nest(Nest *nest, FunctionRef<void(Nest *)> visit);
 void for_each_condition_list(Nest *nest, FunctionRef<void(List *&)> visit);

@@ -33,6 +33,10 @@ bool is_inner_join(const Node *join_tree) {
     return is<FromExpr>(join_tree) || (join != nullptr && join->jointype == JOIN_INNER);
 }
 
+bool is_full_join(Node *node) {
+    return is<JoinExpr>(node) && as<JoinExpr>(node)->jointype == JOIN_FULL;
+}
+
 InnerJoin inner_join_of(const Node *join_tree) {
     InnerJoin result;
     collect(join_tree, result);

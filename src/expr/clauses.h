@@ -12,6 +12,7 @@ struct InnerJoin {
 };
 
 bool is_inner_join(const Node *join_tree); // a FromExpr is one
+bool is_full_join(Node *node);
 InnerJoin inner_join_of(const Node *join_tree);
 
 // The expressions of GROUP BY.

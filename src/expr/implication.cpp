@@ -91,7 +91,7 @@ public:
                by_subquery(known, goal) ||
                (is_orclause(goal) && any_of(each(as<BoolExpr>(goal)->args),
                                             [&](Node *arm) { return prove(known, arm); })) ||
-               by_substitution(known, goal) || by_chain(known, goal) || by_cases(known, goal);
+               by_substitution(known, goal) || by_cases(known, goal) || by_chain(known, goal);
     }
 
 private:

@@ -2,6 +2,7 @@
 #include "knowledge/simplify.h"
 
 #include "expr/build.h"
+#include "expr/clauses.h"
 #include "expr/fold.h"
 #include "knowledge/inference.h"
 #include "knowledge/reduce.h"
@@ -123,9 +124,6 @@ private:
     // LEFT JOINs.
     void mark_empty(Query *query) {
         Node *&filter = query->jointree->quals;
-        auto is_full_join = [](Node *node) {
-            return is<JoinExpr>(node) && as<JoinExpr>(node)->jointype == JOIN_FULL;
-        };
         List *conjuncts = list_copy(conjuncts_of(filter));
         if (!any_of(each(conjuncts), is_false) && !any_node(query, is_full_join))
             replace_filter(filter, all_true(lappend(conjuncts, bool_const(false))));

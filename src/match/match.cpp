@@ -175,6 +175,12 @@ Match *match_filtered_subqueries(const MatchRequest &request) {
 
 } // namespace
 
+List *Match::expressions() const {
+    List *laterals = mapped<RangeTblEntry>(
+        range_table, [](auto *rte) { return rte->lateral ? lateral_parts(rte) : NIL; });
+    return list_of(outputs, having, extra_keys, all_conditions(joins), laterals);
+}
+
 Match *match_view(const MatchRequest &request, Mismatch &nearest) {
     const Block &view = request.view.block;
     Match *match = nullptr;

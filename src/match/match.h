@@ -45,6 +45,9 @@ struct Match {
     Bitmapset *replaced = nullptr; // the tables that are no longer read in full
     List *guards = NIL;
     Techniques techniques{};
+
+    // Everything in the rewritten clauses that can read the source.
+    List *expressions() const;
 };
 
 struct MatchRequest {

@@ -6,7 +6,6 @@
 #include "expr/evaluate.h"
 #include "expr/time/pinning.h"
 #include "match/error_guard.h"
-#include "pg/normal_form.h"
 #include "pg/walk.h"
 
 extern "C" {
@@ -19,16 +18,11 @@ namespace {
 // The definitions of the view's columns that the rewritten query reads above the source.
 List *definitions_read(const Alignment &alignment, const Match &match) {
     List *read = NIL;
-    List *laterals = mapped<RangeTblEntry>(
-        match.range_table, [](auto *rte) { return rte->lateral ? lateral_parts(rte) : NIL; });
-    any_var(list_of(match.outputs, match.having, match.extra_keys, all_conditions(match.joins),
-                    laterals),
-            [&](Var *var) {
-                if (var->varno == match.source)
-                    read = list_append_unique_ptr(read,
-                                                  alignment.columns[var->varattno - 1].definition);
-                return false;
-            });
+    any_var(match.expressions(), [&](Var *var) {
+        if (var->varno == match.source)
+            read = list_append_unique_ptr(read, alignment.columns[var->varattno - 1].definition);
+        return false;
+    });
     return read;
 }
 
@@ -61,6 +55,29 @@ bool is_safe_outside_filter(const Alignment &alignment, Node *definition) {
                          list_member(get_tlist_exprs(query.query->targetList, true), definition))));
 }
 
+List *conditions_on_mapped(const Alignment &alignment, const Filters &filters) {
+    List *own = filtered(alignment.home->conditions, [&](Node *condition) {
+        return bms_is_subset(tables_in(condition), alignment.mapped);
+    });
+    // The query may imply these only by way of its other tables, yet the match relies on them.
+    Rows implied = Rows().with(alignment.replaced, alignment.range_table).with(own);
+    return list_concat(
+        own, filtered(filters.covered, [&](Node *condition) { return !implied.imply(condition); }));
+}
+
+bool can_read_tables(const Alignment &alignment, List *conditions, List *definitions) {
+    // A CTE of this level would be out of the remainder's reach.
+    auto reads_cte = [](Node *node) {
+        return is<RangeTblEntry>(node) && as<RangeTblEntry>(node)->rtekind == RTE_CTE;
+    };
+    auto is_relation = [&](int table) {
+        return nth<RangeTblEntry>(alignment.range_table, table - 1)->rtekind == RTE_RELATION;
+    };
+    return all_of(members(alignment.mapped), is_relation) &&
+           bms_is_subset(tables_in(definitions), alignment.mapped) &&
+           !any_node(list_of(conditions, definitions), reads_cte);
+}
+
 // The times that the view holds say nothing of the rows that its filter left out.
 List *over_all_time(const List *guards) {
     List *widened = NIL;
@@ -90,27 +107,11 @@ bool remainder_can_cover(const Alignment &alignment, const Filters &filters) {
 
 bool add_remainders(const Alignment &alignment, const Filters &filters, const List *keys,
                     Assumptions &assumed, Match &match) {
-    List *own = filtered(alignment.home->conditions, [&](Node *condition) {
-        return bms_is_subset(tables_in(condition), alignment.mapped);
-    });
-    // The query may imply these only by way of its other tables, yet the match relies on them.
-    Rows implied = Rows().with(alignment.replaced, alignment.range_table).with(own);
-    own = list_concat(
-        own, filtered(filters.covered, [&](Node *condition) { return !implied.imply(condition); }));
+    List *own = conditions_on_mapped(alignment, filters);
     List *definitions = definitions_read(alignment, match);
     List *grouping =
         alignment.request.view.block.grouped ? keys_for(definitions, keys, alignment) : NIL;
-    // A CTE of this level would be out of the remainder's reach.
-    auto reads_cte = [](Node *node) {
-        return is<RangeTblEntry>(node) && as<RangeTblEntry>(node)->rtekind == RTE_CTE;
-    };
-    if (any_node(list_of(own, definitions), reads_cte) ||
-        any_of(members(alignment.mapped),
-               [&](int table) {
-                   return nth<RangeTblEntry>(alignment.range_table, table - 1)->rtekind !=
-                          RTE_RELATION;
-               }) ||
-        !bms_is_subset(tables_in(definitions), alignment.mapped))
+    if (!can_read_tables(alignment, own, definitions))
         return false;
 
     // A time bucket may be read under another TimeZone, and must be computed as the refresh did.

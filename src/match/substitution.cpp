@@ -4,9 +4,9 @@
 #include "expr/build.h"
 #include "expr/clauses.h"
 #include "expr/comparison.h"
-#include "expr/constraints.h"
 #include "expr/evaluate.h"
 #include "match/error_guard.h"
+#include "match/fetch_by_key.h"
 #include "match/grouping_sets.h"
 #include "match/outputs.h"
 #include "match/remainder.h"
@@ -62,11 +62,7 @@ private:
     bool has_failing_constant() {
         if (!it_.rows.classes().has_constants() && !filters_.classes.has_constants())
             return false;
-        List *laterals = mapped<RangeTblEntry>(
-            match_.range_table, [](auto *rte) { return rte->lateral ? lateral_parts(rte) : NIL; });
-        if (!any_node(list_of(match_.outputs, match_.having, filters_.residual,
-                              all_conditions(match_.joins), laterals),
-                      fails_when_planned))
+        if (!any_node(list_of(match_.expressions(), filters_.residual), fails_when_planned))
             return false;
         mismatch_ = {Obstacle::UnsupportedQuery, NIL,
                      "an expression that fails for its filter's constant"};
@@ -84,9 +80,7 @@ private:
             return expression;
         };
         match_.joins = copy_nest(it_.joins);
-        for_each_nest(match_.joins, [&](Nest *nest) {
-            home_ = bms_is_member(it_.source, nest->tables) ? nest : home_;
-        });
+        home_ = nest_with(match_.joins, it_.source);
         home_->conditions = NIL;
         for_each_condition_list(
             match_.joins, [&](List *&conditions) { conditions = mapped(conditions, compute); });
@@ -137,25 +131,27 @@ private:
         return by_keys.has_tables(others) && all_of(each(grouping_.keys), has);
     }
 
+    // Does the query's HAVING imply the view's, given that their groups are the same? A total
+    // exists without any row, so what holds of the rows says nothing about it.
+    bool has_wanted_groups() {
+        bool is_total = query_.keys == NIL;
+        Rows groups = (is_total ? Rows() : it_.rows).with(conjuncts_of(query_.query->havingQual));
+        return columns_.use(it_.view_having) &&
+               !(is_total && (grouping_.keys || filters_.has_row_filter)) &&
+               all_of(each(conjuncts_of(it_.view_having)), [&](Node *condition) {
+                   return implied_or_guarded(groups, condition, assumed_);
+               });
+    }
+
     bool from_groups() {
         Assumptions before = assumed_;
         assumed_.guards = list_copy(assumed_.guards);
         bool one_each = groups_are_the_views();
         if (!one_each)
             assumed_ = before;
-        if (it_.view_having != nullptr) {
-            // Its aggregates are the query's only over the same groups. A total exists without any
-            // row, so what holds of the rows says nothing about it.
-            Rows groups = (query_.keys != NIL ? it_.rows : Rows())
-                              .with(conjuncts_of(query_.query->havingQual));
-            if (!one_each || !columns_.use(it_.view_having) ||
-                (query_.keys == NIL && (grouping_.keys || filters_.has_row_filter)) ||
-                !all_of(each(conjuncts_of(it_.view_having)), [&](Node *condition) {
-                    return implied_or_guarded(groups, condition, assumed_);
-                }))
-                return fail(Obstacle::ViewHaving, list_of(it_.view_having));
-            assumed_.techniques.add(Technique::view_having);
-        }
+        if (it_.view_having != nullptr && !(one_each && has_wanted_groups()))
+            return fail(Obstacle::ViewHaving, list_of(it_.view_having));
+        assumed_.techniques.add(Technique::view_having, it_.view_having != nullptr);
         Totals totals(it_, columns_, scope_, assumed_);
         // Without GROUP BY there is a row even where the view has none, and the other way round.
         bool same_rows =
@@ -201,35 +197,9 @@ private:
         return true;
     }
 
-    // The equalities that find a table's row again from a unique key in the view.
-    List *key_lookup(int table, const UniqueKey &key) const {
-        Assumptions ignored;
-        ViewColumns own(it_, grouping_.keys, nullptr, ignored);
-        const Nest *nest = nullptr;
-        for_each_nest(const_cast<Nest *>(it_.whole),
-                      [&](Nest *part) { nest = bms_is_member(table, part->tables) ? part : nest; });
-        Rows present = Rows().with(nest, it_.range_table);
-        List *equalities = NIL;
-        for (int number : each_int(key.columns)) {
-            Node *column = as_node(column_of(it_.range_table, table, number));
-            Node *value = present.never_null(column)
-                              ? own.compute_equal(column, {&filters_.classes})
-                              : nullptr;
-            Node *equality = value && ignored.settings == 0
-                                 ? comparison(BTEqualStrategyNumber, column, value)
-                                 : nullptr;
-            if (equality == nullptr)
-                return NIL;
-            equalities = lappend(equalities, equality);
-        }
-        return equalities;
-    }
-
     bool fetch_by_keys() {
         for (int table : members(fetched_)) {
-            List *lookup = NIL;
-            for (const UniqueKey &key : constraints_of(rte_at(query_.query, table)).keys)
-                lookup = lookup != NIL ? lookup : key_lookup(table, key);
+            List *lookup = key_lookup(it_, grouping_.keys, filters_.classes, table);
             if (lookup == NIL)
                 return false;
             if (bms_is_member(table, it_.replaced->tables)) {
@@ -264,6 +234,9 @@ private:
             List *&place = own ? on_source : home_->conditions;
             place = lappend(place, condition);
         }
+        for (int table : members(fetched_))
+            home_->conditions = list_concat(
+                filter_for_fetched(it_, table, all_conditions(match_.joins)), home_->conditions);
         if (has_remainder()) {
             match_.view_filter = on_source;
             return add_remainders(it_, filters_, grouping_.keys, assumed_, match_) ||
@@ -307,18 +280,6 @@ private:
     Nest *home_ = nullptr; // in match_.joins
     List *lookups_ = NIL;  // hold where a fetched table's row is the one behind the view's
 };
-
-// Joining back all that the view joins gains nothing, unless the view has filtered it.
-bool is_worth_fetching(const Alignment &alignment, const Bitmapset *tables) {
-    return !bms_is_empty(tables) &&
-           all_of(members(tables),
-                  [&](int table) {
-                      return !constraints_of(nth<RangeTblEntry>(alignment.range_table, table - 1))
-                                  .keys.empty();
-                  }) &&
-           (!bms_equal(tables, alignment.mapped) || alignment.view_joins->conditions != NIL ||
-            alignment.request.view.block.grouped);
-}
 
 } // namespace
 

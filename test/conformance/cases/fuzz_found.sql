@@ -165,7 +165,17 @@ CREATE TABLE region (a int);
 CREATE TABLE sale (d date);
 CREATE MATERIALIZED VIEW v AS SELECT extract(year FROM d) AS year, extract(month FROM d) AS month FROM sale;
 -- expect: base
-SELECT max(m) FROM (SELECT DISTINCT date_trunc('month', d) AS m FROM sale FULL JOIN region ON a > 0) months
+SELECT count(*) FROM (SELECT DISTINCT date_trunc('month', d) AS m FROM sale FULL JOIN region ON a > 0) months
 WHERE m > timestamptz '1985-12-31';
 -- expect: view
 SELECT DISTINCT date_trunc('month', d) FROM sale FULL JOIN region ON a = extract(month FROM d);
+
+-- case: the view's filter keeps a fetched table's rows from a division in another join
+CREATE TABLE item (id int PRIMARY KEY, price int, weight int);
+INSERT INTO item SELECT i, 10 * i, i % 3 FROM generate_series(1, 200) i;
+CREATE TABLE band (low int);
+INSERT INTO band VALUES (10);
+CREATE MATERIALIZED VIEW v AS SELECT id FROM item WHERE weight > 0;
+ANALYZE;
+-- expect: view
+SELECT id FROM item JOIN band ON low = price / weight WHERE weight > 0;
