@@ -5,7 +5,7 @@ from __future__ import annotations
 import statistics
 import subprocess
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -15,6 +15,7 @@ from contender import MODES, PLPGSQL, PREPARED, QUERY_MODES, SIMPLE, UNSEEN, Con
 from harness import Cluster, installation
 
 REWRITE_OFF = "SET mvrewrite.enabled = off"
+STARTS = 30
 
 
 @dataclass(frozen=True)
@@ -73,22 +74,33 @@ class Bench:
                          for server in (self.ours, self.stock)]:
                 load.result()
 
+    def take_turns(self, contenders: Sequence[Contender], seconds: float, clients: int,
+                   backwards: bool) -> list[list[float]]:
+        order = slice(None, None, -1 if backwards else 1)
+        fields = (field for contender in contenders[order] for field in contender.driver_fields())
+        run = subprocess.run([str(installation.build_dir() / "bench_driver"), str(seconds), str(clients), self.clock,
+                              *fields], capture_output=True, text=True)
+        if run.returncode:
+            raise Invalid(run.stderr.strip())
+        return [list(map(float, line.split()))[order] for line in run.stdout.splitlines()]
+
     def race(self, *contenders: Contender, seconds: float = 1.5, clients: int = 1, connections: int = 12) -> Rounds:
         """Time the contenders in turns. Backends differ by a percent or two, and so do the places in a round:
         connect several times, and reverse the order each time."""
         if self.quick:
             seconds, connections = seconds / 10, 1
-        times = []
-        for number in range(connections):
-            order = slice(None, None, -1 if number % 2 else 1)
-            run = subprocess.run([str(installation.build_dir() / "bench_driver"), str(seconds / connections),
-                                  str(clients), self.clock,
-                                  *(field for contender in contenders[order] for field in contender.driver_fields())],
-                                 capture_output=True, text=True)
-            if run.returncode:
-                raise Invalid(run.stderr.strip())
-            times += [list(map(float, line.split()))[order] for line in run.stdout.splitlines()]
-        return Rounds(times)
+        return Rounds([times for number in range(connections)
+                       for times in self.take_turns(contenders, seconds / connections, clients, number % 2 == 1)])
+
+    def race_across_restarts(self, *races: Sequence[Contender], clients: int = 1) -> list[Rounds]:
+        """Several races, for goals of a few percent: a server is that much faster or slower from start to start."""
+        results = [Rounds([]) for _ in races]
+        for number in range(self.size(STARTS)):
+            for server in (self.ours, self.stock):
+                server.restart()
+            for result, contenders in zip(results, races):
+                result.times += self.take_turns(contenders, 0.1, clients, number % 2 == 1)
+        return results
 
     def report(self, name: str, figure: float, goal: Goal | None = None, detail: str = "") -> None:
         verdict = goal.verdict(figure) if goal else ""
@@ -118,15 +130,22 @@ class Bench:
                 from_view: bool | str) -> None:
         """Report the query's time on our server over the yardstick's, which must give the same rows."""
         rows = yardstick.observe()[0]
-        for mode in QUERY_MODES if from_view else MODES:
+        for mode in QUERY_MODES:
             with self.row(f"{name}, {mode}"):
                 contender = Contender(self.ours, query, mode)
                 contender.verify(rows, from_view)
                 self.report_ratio(f"{name}, {mode}", self.race(contender, replace(yardstick, mode=mode)),
                                   goal_by_mode[mode])
 
-    def compare_with_stock(self, name: str, query: Statement, goal_by_mode: Mapping[str, Goal | None]) -> None:
-        self.compare(f"{name} / stock", query, Contender(self.stock, query), goal_by_mode, from_view=False)
+    def compare_with_stock(self, queries: Mapping[str, Statement], goal_by_mode: Mapping[str, Goal | None]) -> None:
+        """Report the times of queries that no view is to answer."""
+        races = {(name, mode): (Contender(self.ours, query, mode), Contender(self.stock, query, mode))
+                 for name, query in queries.items() for mode in MODES}
+        with self.row(", ".join(queries)):
+            for ours, stock in races.values():
+                ours.verify(stock.observe()[0], from_view=False)
+            for (name, mode), rounds in zip(races, self.race_across_restarts(*races.values())):
+                self.report_ratio(f"{name} / stock, {mode}", rounds, goal_by_mode[mode])
 
     def compare_with_hand(self, name: str, query: Statement, by_hand: Statement,
                           goal_by_mode: Mapping[str, Goal | None]) -> None:

@@ -40,40 +40,35 @@ def create(bench: Bench, table: str, count: int, *, views: int = 1, partitions: 
     bench.verify(totals(table), f"{table}_totals")
 
 
-def compare_writes(bench: Bench, name: str, table: str, one_row: Goal, bulk: Goal, *,
-                   clients: int = 1, live: bool = False) -> None:
-    csv = bench.stock.home / "rows.csv"
-    bench.stock.query(f"COPY ({rows(BULK_ROWS)}) TO '{csv}'")
+def one_row_writes(bench: Bench, table: str) -> dict[str, Contender]:
     single = Statement(f"INSERT INTO {table} (grp, kind, amount, note) VALUES ($1, 7, 9.99, 'one row')",
                        (("integer", "7"),))
     update = Statement(f"UPDATE {table} SET amount = amount + 1 WHERE id = $1 AND grp = 7", (("bigint", "7"),))
-    cases = [(f"one-row INSERT, {mode}", Contender(bench.ours, single, mode), one_row) for mode in MODES]
-    if clients == 1:
-        cases.append(("one-row UPDATE, simple", Contender(bench.ours, update), one_row))
-    cases += [("bulk INSERT", Contender(bench.ours, Statement(insert(table, BULK_ROWS))), bulk),
-              ("COPY", Contender(bench.ours, Statement(f"COPY {table} (grp, kind, amount, note) FROM '{csv}'")), bulk)]
-    fold = f"SELECT mvrewrite.refresh('{table}_totals')"
-    for kind, ours, goal in cases:
-        with bench.row(f"{name}: {kind}"):
-            stock, is_bulk = replace(ours, server=bench.stock), not ours.statement.parameters
-            if live and is_bulk:  # a full log would end the logging that is measured
-                ours, stock = replace(ours, before=fold), replace(stock, before="SELECT")
-            rounds = bench.race(ours, stock, seconds=3 if is_bulk else 1, clients=clients, connections=4)
-            if live:
-                preferring = Contender(bench.ours, totals(table), settings="SET mvrewrite.cost_function = prefer_views")
-                preferring.verify(bench.true_rows(totals(table)), from_view=True)
-                bench.ours.query(fold)
-            bench.report_ratio(f"{name}: {kind} / stock", rounds, goal)
-    if Contender(bench.ours, totals(table)).observe()[0] != bench.true_rows(totals(table)):
-        raise SystemExit(f"WRONG: {table} has other totals than its view after the writes")
+    return {**{f"one-row INSERT, {mode}": Contender(bench.ours, single, mode) for mode in MODES},
+            "one-row UPDATE, simple": Contender(bench.ours, update)}
+
+
+def bulk_writes(bench: Bench, table: str) -> dict[str, Contender]:
+    csv = bench.stock.home / "rows.csv"
+    bench.stock.query(f"COPY ({rows(BULK_ROWS)}) TO '{csv}'")
+    return {"bulk INSERT": Contender(bench.ours, Statement(insert(table, BULK_ROWS))),
+            "COPY": Contender(bench.ours, Statement(f"COPY {table} (grp, kind, amount, note) FROM '{csv}'"))}
 
 
 def writes(bench: Bench) -> None:
     """Writes to tables with ordinary views."""
+    tables = {}
     for name, views, partitions in (("1 view", 1, 0), ("100 views", 100, 0), ("100 partitions", 1, 100)):
-        table = f"views_{views}_partitions_{partitions}"
-        create(bench, table, 20_000, views=views, partitions=partitions)
-        compare_writes(bench, name, table, Goal(1.04), Goal(1.04))
+        tables[name] = f"views_{views}_partitions_{partitions}"
+        create(bench, tables[name], 20_000, views=views, partitions=partitions)
+    for writes_to in (one_row_writes, bulk_writes):
+        races = {f"{name}: {kind} / stock": (ours, replace(ours, server=bench.stock))
+                 for name, table in tables.items() for kind, ours in writes_to(bench, table).items()}
+        for name, rounds in zip(races, bench.race_across_restarts(*races.values())):
+            bench.report_ratio(name, rounds, Goal(1.04))
+    for table in tables.values():
+        if Contender(bench.ours, totals(table)).observe()[0] != bench.true_rows(totals(table)):
+            raise SystemExit(f"WRONG: {table} has other totals than its view after the writes")
 
 
 def live_writes(bench: Bench) -> None:
@@ -81,7 +76,22 @@ def live_writes(bench: Bench) -> None:
     for name, clients in (("1 client", 1), ("4 clients", 4)):
         table = f"clients_{clients}"
         create(bench, table, 20_000, live=True)
-        compare_writes(bench, name, table, Goal(1.2), Goal(1.15), clients=clients, live=True)
+        fold = f"SELECT mvrewrite.refresh('{table}_totals')"
+        preferring = Contender(bench.ours, totals(table), settings="SET mvrewrite.cost_function = prefer_views")
+        single, bulk = one_row_writes(bench, table), bulk_writes(bench, table)
+        if clients > 1:  # they would wait for each other's row
+            del single["one-row UPDATE, simple"]
+        for kind, ours in (single | bulk).items():
+            with bench.row(f"{name}: {kind}"):
+                stock = replace(ours, server=bench.stock)
+                if kind in bulk:  # a full log would end the logging that is measured
+                    rounds = bench.race(replace(ours, before=fold), replace(stock, before="SELECT"),
+                                        seconds=3, clients=clients, connections=4)
+                else:
+                    rounds, = bench.race_across_restarts((ours, stock), clients=clients)
+                preferring.verify(bench.true_rows(totals(table)), from_view=True)
+                bench.ours.query(fold)
+                bench.report_ratio(f"{name}: {kind} / stock", rounds, Goal(1.15 if kind in bulk else 1.2))
 
 
 def changes(table: str, count: int) -> str:
