@@ -58,6 +58,9 @@ CREATE CONSTRAINT TRIGGER tell AFTER INSERT ON seen INITIALLY DEFERRED
 FOR EACH ROW WHEN (NEW.how = 'insert') EXECUTE FUNCTION tell();
 INSERT INTO seen SELECT 'insert', count(*) FROM sale;
 INSERT INTO seen VALUES ('function', total());
+DO $$ BEGIN
+    INSERT INTO seen VALUES ('failed', total() / 0);
+EXCEPTION WHEN division_by_zero THEN RAISE NOTICE 'after a failed write: %', total(); END $$;
 WITH added AS (INSERT INTO seen VALUES ('cte', total())) SELECT count(*) FROM sale;
 COPY seen FROM stdin;
 copy	2000

@@ -70,9 +70,38 @@ void dispatch(const Node *node, FunctionRef<void(const Node *)> run) {
     }
 }
 
+[[gnu::hot]] void object_access(ObjectAccessType access, Oid catalog, Oid object, int column,
+                                void *argument) {
+    if (next_object_access != nullptr)
+        next_object_access(access, catalog, object, column, argument);
+    if (access == OAT_DROP && catalog == ExtensionRelationId)
+        before_extension_drop(object);
+    if (catalog != RelationRelationId || column != 0)
+        return;
+    if (access == OAT_DROP && OidIsValid(extension_oid()))
+        before_drop(object);
+    else if (access == OAT_POST_ALTER && OidIsValid(extension_oid()))
+        before_relation_changes(object);
+}
+
+// Every function call in every statement pays for this hook, and most connections run no DDL.
+void watch_objects() {
+    static bool is_hooked = false;
+    if (!std::exchange(is_hooked, true))
+        next_object_access = std::exchange(object_access_hook, object_access);
+}
+
+bool is_ddl(Node *command) {
+    return command_tag_event_trigger_ok(CreateCommandTag(command));
+}
+
+bool may_change_relations(Node *command) {
+    return IsA(command, VacuumStmt) || IsA(command, ClusterStmt) || is_ddl(command);
+}
+
 bool escapes_event_triggers(Node *command, ProcessUtilityContext context) {
-    return !event_triggers_fire() && context != PROCESS_UTILITY_SUBCOMMAND &&
-           command_tag_event_trigger_ok(CreateCommandTag(command)) && can_track();
+    return !event_triggers_fire() && context != PROCESS_UTILITY_SUBCOMMAND && is_ddl(command) &&
+           can_track();
 }
 
 Surroundings surroundings_of(const Node *command) {
@@ -94,6 +123,8 @@ void process_utility(PlannedStmt *statement, const char *text, bool read_only_tr
                      ProcessUtilityContext context, ParamListInfo parameters,
                      QueryEnvironment *environment, DestReceiver *destination,
                      QueryCompletion *completion) {
+    if (may_change_relations(statement->utilityStmt))
+        watch_objects();
     int open_before = open_statement_count();
     auto run = [&](const Node *node) {
         PlannedStmt *to_run = statement;
@@ -117,25 +148,12 @@ void process_utility(PlannedStmt *statement, const char *text, bool read_only_tr
         end_statements_after(open_before);
 }
 
-[[gnu::hot]] void object_access(ObjectAccessType access, Oid catalog, Oid object, int column,
-                                void *argument) {
-    if (next_object_access != nullptr)
-        next_object_access(access, catalog, object, column, argument);
-    if (access == OAT_DROP && catalog == ExtensionRelationId)
-        before_extension_drop(object);
-    if (catalog != RelationRelationId || column != 0)
-        return;
-    if (access == OAT_DROP && OidIsValid(extension_oid()))
-        before_drop(object);
-    else if (access == OAT_POST_ALTER && OidIsValid(extension_oid()))
-        before_relation_changes(object);
-}
-
 } // namespace
 
 void install_command_hooks() {
     next_process_utility = chain(ProcessUtility_hook, process_utility, standard_ProcessUtility);
-    next_object_access = std::exchange(object_access_hook, object_access);
+    if (!process_shared_preload_libraries_in_progress) // a command may be under way
+        watch_objects();
 }
 
 } // namespace mvrewrite

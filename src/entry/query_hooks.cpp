@@ -30,12 +30,13 @@ bool has_results(const QueryDesc *query) {
         start_execution(query, flags, [&] { next_start(query, flags); });
     else
         next_start(query, flags);
-    surround_with(query);
+    enter_executor(query);
     if (has_results(query))
         begin_executor(query);
 }
 
 [[gnu::hot]] void on_end(QueryDesc *query) {
+    leave_executor(query);
     if (has_results(query))
         end_executor(query);
     if (any_run_under_way())

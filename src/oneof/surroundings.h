@@ -9,13 +9,28 @@ extern "C" {
 
 namespace mvrewrite {
 
+// The outermost executor of some kind. One that fails is never ended, but takes its
+// subtransaction with it.
+class Outermost {
+public:
+    void start(const QueryDesc *query);
+    void end(const QueryDesc *query) { query_ = query != query_ ? query_ : nullptr; }
+    bool is_running() const;
+
+private:
+    const QueryDesc *query_ = nullptr;
+    LocalTransactionId transaction_ = 0;
+    SubTransactionId subtransaction_ = 0;
+};
+
 struct Surroundings {
     bool writing = false;    // a command that writes, or checks a constraint
     bool explaining = false; // EXPLAIN
-    int executors = 0;       // that EXPLAIN found running
+    Outermost explained = {};
 };
 
 inline Surroundings current_surroundings;
+inline Outermost writing_executor;
 
 // Runs a utility command inside them. An error ends them too.
 void run_within(Surroundings inner, FunctionRef<void()> work);
@@ -26,12 +41,16 @@ inline bool stores_rows(const QueryDesc *query) {
            (query->dest != nullptr && query->dest->mydest == DestIntoRel);
 }
 
-// Counts an executor that has just started, for as long as its memory lives.
-void count_executor(const QueryDesc *query);
+inline void enter_executor(const QueryDesc *query) {
+    if (stores_rows(query))
+        writing_executor.start(query);
+    if (current_surroundings.explaining)
+        current_surroundings.explained.start(query);
+}
 
-inline void surround_with(const QueryDesc *query) {
-    if (stores_rows(query) || current_surroundings.explaining)
-        count_executor(query);
+inline void leave_executor(const QueryDesc *query) {
+    writing_executor.end(query);
+    current_surroundings.explained.end(query);
 }
 
 // Is this the statement that EXPLAIN shows, and not one that its plan runs?

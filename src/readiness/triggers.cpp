@@ -162,11 +162,21 @@ uint64 tracking_triggers_hash(Oid relation, char kind, Oid tree) {
 }
 
 [[gnu::hot]] void hide_replication_trigger(Relation leaf) {
-    if (MyBackendType == B_BACKEND && leaf->trigdesc != nullptr &&
-        leaf->trigdesc->trig_insert_after_row)
-        hide_triggers(*leaf->trigdesc, [](const Trigger &trigger) {
-            return TRIGGER_FOR_ROW(trigger.tgtype) && is_tracking(trigger);
-        });
+    TriggerDesc *cached = leaf->trigdesc;
+    if (MyBackendType != B_BACKEND || cached == nullptr || !cached->trig_insert_after_row)
+        return;
+    std::span triggers(cached->triggers, cached->numtriggers);
+    auto ours = std::ranges::find_if(triggers, [](const Trigger &trigger) {
+        return TRIGGER_FOR_ROW(trigger.tgtype) && is_tracking(trigger);
+    });
+    if (ours == triggers.end() || triggers.size() == 1) // then it alone tells the tree
+        return;
+    pfree(ours->tgname);
+    pfree(ours->tgargs[0]);
+    pfree(static_cast<void *>(ours->tgargs));
+    std::copy(ours + 1, triggers.end(), ours);
+    cached->numtriggers--;
+    set_flags(*cached);
 }
 
 [[gnu::hot]] Oid tracked_tree(Relation relation) {

@@ -30,7 +30,7 @@ void hide_triggers(TriggerDesc &triggers, FunctionRef<bool(const Trigger &)> is_
 void hide_tracking_triggers(TriggerDesc &triggers);
 
 // A client's backend sees each of its statements, so the row trigger would only cost it a test for
-// every row. This hides it in the relcache entry, until that is next rebuilt.
+// every row. This takes it out of the relcache entry, until that is next rebuilt.
 void hide_replication_trigger(Relation leaf);
 
 // The tree in the relation's tracking triggers, or InvalidOid if it has none.
