@@ -107,7 +107,9 @@ List *take_outer_conditions(Query *inner) {
         return operands && is<Var>(operands->first) && is<Var>(operands->second) &&
                contain_var_clause(condition);
     };
-    Equivalences classes(filtered(conditions, is_join));
+    // A filter of the inner rows may be what keeps another from failing.
+    Equivalences classes(may_raise_by_row(as_node(conditions)) ? NIL
+                                                               : filtered(conditions, is_join));
     List *taken = NIL;
     for (Node *condition : each(list_copy(conditions))) {
         if (is_join(condition) || may_raise(condition))

@@ -79,10 +79,15 @@ List *guarded(const List *conditions, const List *earlier) {
     List *harmless = list_difference_ptr(conditions, risky);
     if (risky == NIL || list_length(conditions) + list_length(earlier) == 1)
         return list_copy(conditions);
-    // Inside CASE, AND goes from left to right.
-    Node *last = nth(risky, list_length(risky) - 1);
-    List *before = list_concat(list_concat_copy(earlier, harmless), list_delete_last(risky));
-    return lappend(harmless, case_when(all_true(before), last, bool_const(false)));
+    List *all = list_concat_copy(earlier, conditions);
+    List *in_turn = list_concat(in_tested_order(filtered(earlier, is_risky)), risky);
+    if (List *safe = list_difference_ptr(all, in_turn))
+        in_turn = lcons(all_true(safe), in_turn);
+    // Not AND, which goes on after a NULL.
+    Node *test = nullptr;
+    for (int i = list_length(in_turn) - 1; i >= 0; i--)
+        test = test ? case_when(nth(in_turn, i), test, bool_const(false)) : nth(in_turn, i);
+    return lappend(harmless, test);
 }
 
 List *guarded_within(const Bitmapset *tables, const List *conditions, const List *earlier) {

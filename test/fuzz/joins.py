@@ -117,7 +117,7 @@ class Joins:
             return self.filter_in_sublink(query)
         if isinstance(node, Scan):
             if node.query and not node.name and self.dice.chance(0.7):
-                return self.with_node(query, node, replace(node, query=self.nearly(node.query)))
+                return self.with_other_subquery(query, node)
             if node.where and self.dice.chance(0.5):
                 return self.with_node(query, node, replace(node, where=self.scalars.nearly(node.where, columns(node))))
             return self.dice.pick((self.without_table, self.without_table, self.filter_moved))(query, node)
@@ -125,6 +125,9 @@ class Joins:
             self.commuted, self.commuted, self.of_other_kind, self.narrowed, self.narrowed, self.rotated,
             self.condition_moved, self.condition_changed, self.as_semi_join, self.as_anti_join]
         return self.dice.pick(changes)(query, node)
+
+    def with_other_subquery(self, query: Select, scan: Scan) -> Select:
+        return self.with_node(query, scan, replace(scan, query=scan.query and self.nearly(scan.query)))
 
     def nearly(self, query: Query) -> Query:
         """A subquery with the same columns, and perhaps the same rows."""
@@ -135,6 +138,8 @@ class Joins:
                               replace(query, right=self.nearly(query.right)),
                               SetOperation(query.operator, query, self.nearly(query.left))))
         pool = list(query.keys) or columns(query.source)
+        if query.keys and dice.chance(0.4):
+            return replace(query, where=query.where + (self.scalars.predicate(pool),))
         changed = self.changed(query)
         having = self.scalars.nearly(query.having, query.aggregates()) if query.aggregates() else ()
         return dice.pick((replace(query, where=self.scalars.nearly(query.where, pool)), replace(query, having=having),

@@ -95,6 +95,9 @@ class Queries:
                 query = self.joins.changed(query)
         elif dice.chance(0.4 if query.source.query else 0.15):
             query = self.joins.changed(query)
+        subqueries = [scan for scan in query.source.scans() if scan.query and not scan.name]
+        if subqueries and dice.chance(0.2):
+            query = self.joins.with_other_subquery(query, dice.pick(subqueries))
         present, everything = aliases(query.source), columns(query.source)
         pool, stored, times = ([expr for expr in exprs if query.source is self.view.source or expr.aliases() <= present]
                                for exprs in (self.exposed, self.stored, self.times))
@@ -110,6 +113,9 @@ class Queries:
         if pool:
             where += tuple(self.scalars.predicate(pool) for _ in range(dice.pick((0, 0, 0, 1, 1, 2))))
             where += (self.joins.sublink(pool, source),) if dice.chance(0.06) else ()
+        integers = [expr for expr in pool if expr.type == "int"]
+        if integers and dice.chance(0.03):
+            where += self.scalars.hazard(dice.pick(integers), pool)
         query = Select(source, where=where)
         grouped = self.stored or self.view.keys
         if not pool or dice.chance(0.94 if grouped else 0.45):

@@ -148,6 +148,13 @@ class Scalars:
                        "=": "({0} BETWEEN {1} AND {1})", "<>": "({0} < {1} OR {0} > {1})"}[operator]]
         return test(self.dice.pick(forms), left, right)
 
+    def hazard(self, operand: Expr, pool: Pool) -> Exprs:
+        """Conditions that divide by zero for some value of the operand, and often one that keeps that value away."""
+        divisions = self.dice.some(("(12 / {})", "(12 / ({} - 1))", "(12 / ({} - 3))", "(12 / coalesce({}, 0))"), 1, 2)
+        tests = [self.comparison(call(division, "int", operand), pool) for division in divisions]
+        tests += [self.comparison(self.operand([operand], 0.4), pool)] * self.dice.chance(0.7)
+        return self.dice.some(tests, len(tests), len(tests))
+
     def chain(self, comparison: Expr, pool: Pool) -> Exprs:
         """Two comparisons through a third value, which often imply the given one."""
         left, right = comparison.operands()

@@ -179,3 +179,19 @@ CREATE MATERIALIZED VIEW v AS SELECT id FROM item WHERE weight > 0;
 ANALYZE;
 -- expect: view
 SELECT id FROM item JOIN band ON low = price / weight WHERE weight > 0;
+
+-- case: a condition that is NULL keeps its row from a division
+CREATE TABLE sale (id int, a int);
+INSERT INTO sale VALUES (8, NULL);
+CREATE MATERIALIZED VIEW v AS SELECT a, id + id AS twice FROM sale;
+-- expect: view
+SELECT a FROM sale WHERE 12 / (id + id - 3) <> 4 AND 12 / coalesce(a, 0) + 1 < 0 AND abs(a) > 2;
+
+-- case: a filter on a sublink's join column keeps its rows from a division
+CREATE TABLE shop (id int NOT NULL);
+INSERT INTO shop VALUES (2);
+CREATE TABLE sale (shop_id int NOT NULL);
+INSERT INTO sale VALUES (0);
+CREATE MATERIALIZED VIEW v AS SELECT shop_id FROM sale;
+-- expect: view
+SELECT id FROM shop WHERE id IN (SELECT shop_id FROM sale WHERE 12 / shop_id > 0 AND shop_id >= 2);
