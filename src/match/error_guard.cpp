@@ -46,7 +46,9 @@ struct Turn {
 
 Turn turn_of(const Node *condition, int position) {
     auto test = as_comparison(condition);
-    return {bms_num_members(tables_in(condition)) > 1, cost_of(condition),
+    Node *as_planned = deep_copy(condition);
+    convert_saop_to_hashed_saop(as_planned);
+    return {bms_num_members(tables_in(condition)) > 1, cost_of(as_planned),
             test && test->strategy == BTEqualStrategyNumber, position};
 }
 

@@ -216,11 +216,13 @@ private:
         return true;
     }
 
-    // On one table's scan the query's conditions shield each other as they do on the view's. A
-    // fetched table also has rows that the view filtered out.
+    // On one table's scan the query's conditions shield each other as they do on the view's. But a
+    // fetched table also has rows that the view filtered out, and without GROUP BY the planner can
+    // make a join of a condition on an outer level.
     List *guarded_residual(const List *selection) const {
         if (selection == NIL && lookups_ == NIL && !filters_.is_reordered &&
-            bms_num_members(it_.mapped) == 1)
+            bms_num_members(it_.mapped) == 1 &&
+            (match_.keeps_grouping || !contain_vars_of_level(as_node(filters_.residual), 1)))
             return filters_.residual;
         return guarded_within(bms_add_member(bms_copy(fetched_), it_.source), filters_.residual,
                               lookups_ != NIL ? lookups_ : selection);

@@ -6,6 +6,7 @@
 #include "pg/normal_form.h"
 #include "pg/walk.h"
 #include "rewrite/combination.h"
+#include "rewrite/outer_filters.h"
 
 namespace mvrewrite {
 namespace {
@@ -14,14 +15,16 @@ namespace {
 constexpr int max_levels = 1000;
 constexpr std::size_t max_doubtful_steps = 4;
 
-// Brings an aggregate down to the tables of its subquery, unless a view may hold the two levels as
-// they are, which it would not recognise afterwards.
-void move_aggregates_down(Search &search, Query *level, bool repeats_matter) {
+// Brings aggregates and filters down to the tables of a subquery, unless a view may hold the two
+// levels as they are, which it would not recognise afterwards.
+void move_work_down(Search &search, Query *level, bool repeats_matter) {
     auto has_no_candidate = [&] {
         return query_block(level).obstacle == nullptr &&
                site_of(search, level, repeats_matter).candidates.empty();
     };
     while (aggregates_groups(level) && has_no_candidate() && merge_aggregates(level))
+        search.state->sites.erase(level);
+    if (joins_groups(level) && has_no_candidate() && push_risky_filters(level))
         search.state->sites.erase(level);
     if (aggregates_a_union(level) && has_no_candidate()) {
         aggregate_each_arm(level);
@@ -31,7 +34,7 @@ void move_aggregates_down(Search &search, Query *level, bool repeats_matter) {
 
 void find_sites(Search &search, Query *level, bool repeats_matter) {
     check_stack_depth();
-    move_aggregates_down(search, level, repeats_matter);
+    move_work_down(search, level, repeats_matter);
     if (Site &site = site_of(search, level, repeats_matter); !site.candidates.empty())
         search.state->blocks.push_back(&site);
     for_each_inner_level(level, repeats_matter,

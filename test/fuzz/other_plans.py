@@ -8,7 +8,8 @@ from .dice import Dice
 
 SWITCHES = ("hashjoin", "mergejoin", "nestloop", "hashagg", "sort", "incremental_sort", "seqscan", "indexscan",
             "bitmapscan", "material")
-ATTEMPTS = 60
+ROW_COUNTS = "ARRAY[-1, 1, 1, 30, 1e3, 1e5, 1e7, 1e9]"
+ATTEMPTS = 200
 
 
 def other_plans() -> Iterator[str]:
@@ -17,5 +18,5 @@ def other_plans() -> Iterator[str]:
     for attempt in range(ATTEMPTS):
         switches = "".join(f"SET LOCAL enable_{name} = off; " for name in SWITCHES if dice.chance(0.3))
         yield (f"BEGIN; DISCARD PLANS; {switches}SET LOCAL join_collapse_limit = {dice.pick((1, 8))}; "
-               f"UPDATE pg_class SET relpages = 1, reltuples = (ARRAY[-1, 1, 30, 1e4])[1 + (hashtext(relname || "
-               f"'{attempt}') & 3)] WHERE relnamespace = 'public'::regnamespace AND relkind = 'r'; ")
+               f"UPDATE pg_class SET relpages = 1, reltuples = ({ROW_COUNTS})[1 + (hashtext(relname || "
+               f"'{attempt}') & 7)] WHERE relnamespace = 'public'::regnamespace AND relkind = 'r'; ")

@@ -195,3 +195,25 @@ INSERT INTO sale VALUES (0);
 CREATE MATERIALIZED VIEW v AS SELECT shop_id FROM sale;
 -- expect: view
 SELECT id FROM shop WHERE id IN (SELECT shop_id FROM sale WHERE 12 / shop_id > 0 AND shop_id >= 2);
+
+-- case: a long list is hashed, and so tested before a division
+CREATE TABLE sale (id int NOT NULL, part int NOT NULL);
+INSERT INTO sale VALUES (3, 1);
+CREATE MATERIALIZED VIEW v AS SELECT id, part FROM sale;
+-- expect: view
+SELECT id FROM sale WHERE -id IN (2, 4, 6, 8, 10, 12, 14, 16, 18, 20) AND 12 / (id - 3) >= part;
+
+-- case: a subquery without its GROUP BY still keeps rows from a division
+CREATE TABLE shop (id int NOT NULL);
+INSERT INTO shop VALUES (1);
+CREATE TABLE sale (shop_id int NOT NULL, qty int);
+INSERT INTO sale VALUES (0, 0), (1, 2);
+CREATE MATERIALIZED VIEW v AS SELECT shop_id, sum(qty) AS qty FROM sale GROUP BY 1;
+-- expect: view
+SELECT q FROM shop, LATERAL (SELECT sum(qty) AS q FROM sale WHERE 12 / shop_id > 0 AND shop_id = id GROUP BY shop_id) s;
+-- expect: view
+SELECT id FROM shop JOIN (SELECT shop_id, 12 / sum(qty) AS share FROM sale WHERE shop_id IN (1, 2, 3, 4, 5, 6, 7, 8) GROUP BY 1) s
+ON shop_id = id WHERE share > 1;
+-- expect: view
+SELECT id, q FROM shop LEFT JOIN (SELECT shop_id, sum(qty) AS q FROM sale WHERE shop_id IN (1, 2, 3, 4, 5, 6, 7, 8) GROUP BY 1) s
+ON shop_id = id AND 12 / q > 7;
