@@ -3,6 +3,7 @@
 #include "expr/build.h"
 #include "expr/clauses.h"
 #include "expr/comparison.h"
+#include "expr/equivalences.h"
 #include "expr/evaluate.h"
 #include "pg/memory.h"
 
@@ -33,6 +34,20 @@ Cost cost_of(const Node *condition) {
     return cost.per_tuple;
 }
 
+// Given a.x = b.x, the planner tests f(a.x) = b.x on a's scan.
+bool waits_for_join(const Node *condition, const Equivalences &classes) {
+    auto is_tied_to_own_table = [&](Node *operand) {
+        Bitmapset *tables = tables_in(operand);
+        return !is<Var>(operand) && bms_num_members(tables) == 1 &&
+               any_of(each(classes.class_of(operand)), [&](Node *peer) {
+                   return is<Var>(peer) && bms_equal(tables_in(peer), tables);
+               });
+    };
+    auto test = is_join_equality(condition) ? as_comparison(condition) : std::nullopt;
+    return test ? !is_tied_to_own_table(test->left) && !is_tied_to_own_table(test->right)
+                : bms_num_members(tables_in(condition)) > 1;
+}
+
 // A table's own conditions come before the joins, and cheap ones first. Of equally cheap ones the
 // equalities are last, since the planner takes them out of the list and derives them again.
 struct Turn {
@@ -44,11 +59,11 @@ struct Turn {
     auto operator<=>(const Turn &) const = default;
 };
 
-Turn turn_of(const Node *condition, int position) {
+Turn turn_of(const Node *condition, int position, const Equivalences &classes) {
     auto test = as_comparison(condition);
     Node *as_planned = deep_copy(condition);
     convert_saop_to_hashed_saop(as_planned);
-    return {bms_num_members(tables_in(condition)) > 1, cost_of(as_planned),
+    return {waits_for_join(condition, classes), cost_of(as_planned),
             test && test->strategy == BTEqualStrategyNumber, position};
 }
 
@@ -62,9 +77,10 @@ List *in_tested_order(List *conditions) {
     List *risky = list_length(conditions) > 1 ? filtered(conditions, is_risky) : NIL;
     if (list_length(risky) < 2)
         return conditions;
+    Equivalences classes(conditions);
     Vector<Turn> turns;
     for (int i = 0; i < list_length(risky); i++)
-        turns.push_back(turn_of(nth(risky, i), i));
+        turns.push_back(turn_of(nth(risky, i), i, classes));
     std::sort(turns.begin(), turns.end());
     List *ordered = list_difference_ptr(conditions, risky);
     for (const Turn &turn : turns)

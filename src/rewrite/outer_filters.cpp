@@ -4,15 +4,37 @@
 #include "expr/build.h"
 #include "expr/clauses.h"
 #include "expr/evaluate.h"
+#include "expr/fold.h"
 #include "flatten/levels.h"
+#include "pg/normal_form.h"
 #include "pg/walk.h"
+
+extern "C" {
+#include "optimizer/tlist.h"
+}
 
 namespace mvrewrite {
 namespace {
 
-bool is_groups(const RangeTblEntry *rte) {
-    return rte->rtekind == RTE_SUBQUERY && !rte->security_barrier &&
-           is_plain_aggregate(rte->subquery);
+// The levels that the planner would move a condition on the entry into; NIL unless it takes any.
+List *receivers_of(const RangeTblEntry *rte) {
+    check_stack_depth();
+    Query *query = rte->rtekind == RTE_SUBQUERY && !rte->security_barrier ? rte->subquery : nullptr;
+    if (query == nullptr || query->sortClause || query->limitCount || query->limitOffset)
+        return NIL;
+    auto *operation = as<SetOperationStmt>(query->setOperations);
+    if (operation == nullptr)
+        return is_plain_aggregate(query) || only_joins_and_filters(query) ? list_of(query) : NIL;
+    List *all = NIL;
+    auto takes_it = [&](Node *operand) {
+        const RangeTblEntry *arm = rte_at(query, as<RangeTblRef>(operand)->rtindex);
+        List *own = receivers_of(arm);
+        all = list_concat(all, own);
+        return own != NIL &&
+               tlist_same_datatypes(arm->subquery->targetList, operation->colTypes, true) &&
+               tlist_same_collations(arm->subquery->targetList, operation->colCollations, true);
+    };
+    return is_plain_union_all(query) && all_of(each(operands_of(operation)), takes_it) ? all : NIL;
 }
 
 // Keys and aggregates are columns by then.
@@ -23,34 +45,46 @@ bool may_raise_for_group(Node *node, const List *keys) {
            walk_children(node, [&](Node *child) { return may_raise_for_group(child, keys); });
 }
 
-bool push_into(Query *groups, int index, List *&conditions) {
-    List *own = filtered(conditions, [&](Node *condition) {
-        return contain_var_clause(condition) && !any_at_level(condition, [&](Node *node) {
-                   auto *var = as<Var>(node);
-                   return is<SubLink>(node) ||
-                          (var &&
-                           (var->varno != index || var->varlevelsup > 0 || var->varattno <= 0));
-               });
+bool reads_only(int index, Node *condition) {
+    return contain_var_clause(condition) && !any_at_level(condition, [&](Node *node) {
+               auto *var = as<Var>(node);
+               return is<SubLink>(node) ||
+                      (var && (var->varno != index || var->varlevelsup > 0 || var->varattno <= 0));
+           });
+}
+
+Node *as_inside(const Query *receiver, const List *conditions) {
+    return map_vars(conditions, [&](Var *var) {
+        return as_node(deep_copy(nth<TargetEntry>(receiver->targetList, var->varattno - 1)->expr));
     });
-    if (own == NIL)
+}
+
+bool push_into(const RangeTblEntry *rte, int index, List *&conditions) {
+    List *own = filtered(conditions, [&](Node *condition) { return reads_only(index, condition); });
+    List *receivers = own != NIL ? receivers_of(rte) : NIL;
+    auto is_risky = [&](Query *receiver) {
+        return may_raise_for_group(as_inside(receiver, own), group_keys(receiver));
+    };
+    auto can_take = [&](Query *receiver) {
+        return !checkExprHasSubLink(as_inside(receiver, own)) &&
+               !contain_volatile_functions(as_node(list_of(receiver, own)));
+    };
+    if (!any_of(each<Query>(receivers), is_risky) || !all_of(each<Query>(receivers), can_take))
         return false;
-    Node *having = map_vars(own, [&](Var *var) {
-        return as_node(deep_copy(nth<TargetEntry>(groups->targetList, var->varattno - 1)->expr));
-    });
-    if (checkExprHasSubLink(having) || !may_raise_for_group(having, group_keys(groups)) ||
-        contain_volatile_functions(as_node(list_of(groups, having))))
-        return false;
-    groups->havingQual =
-        all_true(list_concat_copy(conjuncts_of(groups->havingQual), as<List>(having)));
+    for (Query *receiver : each<Query>(receivers)) {
+        Node *&clause = is_grouped(receiver) ? receiver->havingQual : receiver->jointree->quals;
+        clause = fold_filter(
+            all_true(list_concat_copy(conjuncts_of(clause), as<List>(as_inside(receiver, own)))));
+    }
     conditions = list_difference_ptr(conditions, own);
     return true;
 }
 
 } // namespace
 
-bool joins_groups(const Query *level) {
+bool reads_subquery(const Query *level) {
     return level->commandType == CMD_SELECT && level->rowMarks == NIL &&
-           any_of(each<RangeTblEntry>(level->rtable), is_groups);
+           any_of(each<RangeTblEntry>(level->rtable), receivers_of);
 }
 
 bool push_risky_filters(Query *level) {
@@ -58,8 +92,7 @@ bool push_risky_filters(Query *level) {
     bool moved = false;
     for_each_nest(joins, [&](Nest *nest) {
         for (int table : members(nest->conditions != NIL ? nest->tables : nullptr))
-            if (RangeTblEntry *rte = rte_at(level, table); is_groups(rte))
-                moved |= push_into(rte->subquery, table, nest->conditions);
+            moved |= push_into(rte_at(level, table), table, nest->conditions);
     });
     if (moved)
         level->jointree = join_tree_of(joins);

@@ -10,10 +10,10 @@
 namespace mvrewrite {
 
 // A cheap test for whether the next has anything to look at.
-bool joins_groups(const Query *level);
+bool reads_subquery(const Query *level);
 
-// Moves the level's conditions on a grouped subquery into it, if one of them can raise an error.
-// True if any moved.
+// Moves the level's conditions on a subquery into it, or into the arms of its UNION ALL, if one of
+// them can raise an error. True if any moved.
 bool push_risky_filters(Query *level);
 
 } // namespace mvrewrite

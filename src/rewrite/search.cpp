@@ -24,12 +24,12 @@ void move_work_down(Search &search, Query *level, bool repeats_matter) {
     };
     while (aggregates_groups(level) && has_no_candidate() && merge_aggregates(level))
         search.state->sites.erase(level);
-    if (joins_groups(level) && has_no_candidate() && push_risky_filters(level))
-        search.state->sites.erase(level);
     if (aggregates_a_union(level) && has_no_candidate()) {
         aggregate_each_arm(level);
         search.state->sites.erase(level);
     }
+    if (reads_subquery(level) && has_no_candidate() && push_risky_filters(level))
+        search.state->sites.erase(level);
 }
 
 void find_sites(Search &search, Query *level, bool repeats_matter) {

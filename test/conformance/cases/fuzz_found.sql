@@ -217,3 +217,20 @@ ON shop_id = id WHERE share > 1;
 -- expect: view
 SELECT id, q FROM shop LEFT JOIN (SELECT shop_id, sum(qty) AS q FROM sale WHERE shop_id IN (1, 2, 3, 4, 5, 6, 7, 8) GROUP BY 1) s
 ON shop_id = id AND 12 / q > 7;
+
+-- case: a filter above a union keeps the padded rows of an arm from a division
+CREATE TABLE item (id int, n int);
+INSERT INTO item VALUES (3, NULL);
+CREATE MATERIALIZED VIEW v AS SELECT a.id, count(*) FROM item a FULL JOIN item b ON a.n = b.n GROUP BY 1;
+-- expect: view
+SELECT * FROM (SELECT a.id, count(*) FROM item a FULL JOIN item b ON a.n = b.n GROUP BY 1 UNION ALL SELECT n, count(*) FROM item WHERE n > 0 GROUP BY 1) u
+WHERE id = 4 AND 12 / coalesce(id, 0) IS NOT NULL;
+
+-- case: a join that the planner tests on one table keeps its rows from a division
+CREATE TABLE item (id int NOT NULL);
+CREATE TABLE sale (item_id int NOT NULL);
+INSERT INTO item VALUES (1);
+INSERT INTO sale VALUES (1);
+CREATE MATERIALIZED VIEW v AS SELECT id FROM item JOIN sale ON id = item_id;
+-- expect: view
+SELECT id FROM item JOIN sale ON id = item_id WHERE 12 / (item_id - 1) >= 0 AND 12 / item_id = id;
