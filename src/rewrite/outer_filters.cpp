@@ -26,15 +26,18 @@ List *receivers_of(const RangeTblEntry *rte) {
     if (operation == nullptr)
         return is_plain_aggregate(query) || only_joins_and_filters(query) ? list_of(query) : NIL;
     List *all = NIL;
-    auto takes_it = [&](Node *operand) {
-        const RangeTblEntry *arm = rte_at(query, as<RangeTblRef>(operand)->rtindex);
+    auto takes_it = [&](const RangeTblEntry *arm) {
         List *own = receivers_of(arm);
         all = list_concat(all, own);
-        return own != NIL &&
-               tlist_same_datatypes(arm->subquery->targetList, operation->colTypes, true) &&
-               tlist_same_collations(arm->subquery->targetList, operation->colCollations, true);
+        return arm->rtekind == RTE_RESULT ||
+               (own != NIL &&
+                tlist_same_datatypes(arm->subquery->targetList, operation->colTypes, true) &&
+                tlist_same_collations(arm->subquery->targetList, operation->colCollations, true));
     };
-    return is_plain_union_all(query) && all_of(each(operands_of(operation)), takes_it) ? all : NIL;
+    bool is_union = !any_at_level(operation, [](Node *node) {
+        return is<SetOperationStmt>(node) && as<SetOperationStmt>(node)->op != SETOP_UNION;
+    });
+    return is_union && all_of(each<RangeTblEntry>(query->rtable), takes_it) ? all : NIL;
 }
 
 // Keys and aggregates are columns by then.
@@ -59,6 +62,13 @@ Node *as_inside(const Query *receiver, const List *conditions) {
     });
 }
 
+void add_filter(Query *receiver, Node *condition) {
+    bool is_on_rows = !is_grouped(receiver) ||
+                      (!contain_aggs_of_level(condition, 0) && has_exact_groups(receiver));
+    Node *&clause = is_on_rows ? receiver->jointree->quals : receiver->havingQual;
+    clause = fold_filter(all_true(lappend(list_copy(conjuncts_of(clause)), condition)));
+}
+
 bool push_into(const RangeTblEntry *rte, int index, List *&conditions) {
     List *own = filtered(conditions, [&](Node *condition) { return reads_only(index, condition); });
     List *receivers = own != NIL ? receivers_of(rte) : NIL;
@@ -71,11 +81,9 @@ bool push_into(const RangeTblEntry *rte, int index, List *&conditions) {
     };
     if (!any_of(each<Query>(receivers), is_risky) || !all_of(each<Query>(receivers), can_take))
         return false;
-    for (Query *receiver : each<Query>(receivers)) {
-        Node *&clause = is_grouped(receiver) ? receiver->havingQual : receiver->jointree->quals;
-        clause = fold_filter(
-            all_true(list_concat_copy(conjuncts_of(clause), as<List>(as_inside(receiver, own)))));
-    }
+    for (Query *receiver : each<Query>(receivers))
+        for (Node *condition : each(as<List>(as_inside(receiver, own))))
+            add_filter(receiver, condition);
     conditions = list_difference_ptr(conditions, own);
     return true;
 }

@@ -12,7 +12,7 @@ namespace mvrewrite {
 // A cheap test for whether the next has anything to look at.
 bool reads_subquery(const Query *level);
 
-// Moves the level's conditions on a subquery into it, or into the arms of its UNION ALL, if one of
+// Moves the level's conditions on a subquery into it, or into the arms of its UNION, if one of
 // them can raise an error. True if any moved.
 bool push_risky_filters(Query *level);
 

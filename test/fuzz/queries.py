@@ -114,7 +114,7 @@ class Queries:
             where += tuple(self.scalars.predicate(pool) for _ in range(dice.pick((0, 0, 0, 1, 1, 2))))
             where += (self.joins.sublink(pool, source),) if dice.chance(0.06) else ()
         integers = [expr for expr in pool if expr.type == "int"]
-        if integers and dice.chance(0.03):
+        if integers and self.scalars.hazards and dice.chance(0.6):
             where += self.scalars.hazard(dice.pick(integers), pool)
         query = Select(source, where=where)
         grouped = self.stored or self.view.keys

@@ -54,8 +54,8 @@ CONFUSIONS = [(" OR ", " AND "), ("IS NULL", "IS NOT NULL"), (" IN ", " NOT IN "
 
 
 class Scalars:
-    def __init__(self, dice: Dice, clock: Clock) -> None:
-        self.dice, self.clock = dice, clock
+    def __init__(self, dice: Dice, clock: Clock, hazards: bool) -> None:
+        self.dice, self.clock, self.hazards = dice, clock, hazards
         self.constants = {kind: [Expr(value, kind, role="constant") for value in values]
                           for kind, values in VALUES.items()}
 

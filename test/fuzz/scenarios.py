@@ -21,12 +21,12 @@ QUERIES = 80  # per scene
 
 
 class Round:
-    def __init__(self, profile: str, seed: int, number: int) -> None:
+    def __init__(self, profile: str, seed: int, number: int, hazards: bool) -> None:
         self.profile = profile
         self.dice = dice = Dice(f"{profile} {seed} {number}")
         self.clock = Clock(dice)
         self.schema = Schema(dice, self.clock, profile)
-        self.views = Views(Scalars(dice, self.clock), profile, self.schema.partition_key)
+        self.views = Views(Scalars(dice, self.clock, hazards), profile, self.schema.partition_key)
         self.setup: list[Step] = [self.set_zone(self.clock.zone), *self.schema.steps]
         if dice.chance(0.15):
             self.setup.append(Statement("SET mvrewrite.simplify_all = on"))

@@ -234,3 +234,12 @@ INSERT INTO sale VALUES (1);
 CREATE MATERIALIZED VIEW v AS SELECT id FROM item JOIN sale ON id = item_id;
 -- expect: view
 SELECT id FROM item JOIN sale ON id = item_id WHERE 12 / (item_id - 1) >= 0 AND 12 / item_id = id;
+
+-- case: an outer filter on a key comes before one on an aggregate
+CREATE TABLE sale (day date, qty int);
+INSERT INTO sale VALUES ('2024-01-01', 0), ('2024-01-02', 3);
+CREATE MATERIALIZED VIEW v AS SELECT day, sum(qty) AS qty FROM sale GROUP BY 1;
+-- expect: view
+SELECT count(*) FROM (SELECT day, sum(qty) AS q FROM sale GROUP BY 1) s WHERE 12 / q > 1 AND day + 1 + 1 > '2024-01-03';
+-- expect: view
+SELECT * FROM (SELECT day, sum(qty) AS q FROM sale WHERE day + 1 + 1 > '2024-01-03' GROUP BY 1 UNION SELECT NULL, 1) s WHERE 12 / q > 1;
