@@ -19,7 +19,8 @@ namespace {
 bool is_search(const Node *condition) {
     auto *test = as<OpExpr>(condition);
     return test != nullptr && test->opno < FirstGenbkiObjectId && list_length(test->args) == 2 &&
-           !may_raise_by_row(first(test->args)) && is_known_at_start(second(test->args));
+           !may_raise_by_row(first(test->args)) && bms_is_empty(tables_in(second(test->args))) &&
+           !contain_aggs_of_level(second(test->args), 0);
 }
 
 bool is_sublink_test(const Node *condition) {

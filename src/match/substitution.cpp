@@ -216,13 +216,19 @@ private:
         return true;
     }
 
-    // On one table's scan the query's conditions shield each other as they do on the view's. But a
-    // fetched table also has rows that the view filtered out, and without GROUP BY the planner can
-    // make a join of a condition on an outer level.
+    // Do the query's conditions shield each other on the view's scan as they do on the table's? Not
+    // if they prune partitions; and without GROUP BY the planner can make a join of a condition on
+    // an outer level.
+    bool is_like_table_scan() const {
+        int table = 0;
+        return !filters_.is_reordered && bms_get_singleton_member(it_.mapped, &table) &&
+               rte_at(query_.query, table)->relkind != RELKIND_PARTITIONED_TABLE &&
+               (match_.keeps_grouping || !contain_vars_of_level(as_node(filters_.residual), 1));
+    }
+
+    // A fetched table also has rows that the view filtered out.
     List *guarded_residual(const List *selection) const {
-        if (selection == NIL && lookups_ == NIL && !filters_.is_reordered &&
-            bms_num_members(it_.mapped) == 1 &&
-            (match_.keeps_grouping || !contain_vars_of_level(as_node(filters_.residual), 1)))
+        if (selection == NIL && lookups_ == NIL && is_like_table_scan())
             return filters_.residual;
         return guarded_within(bms_add_member(bms_copy(fetched_), it_.source), filters_.residual,
                               lookups_ != NIL ? lookups_ : selection);

@@ -243,3 +243,12 @@ CREATE MATERIALIZED VIEW v AS SELECT day, sum(qty) AS qty FROM sale GROUP BY 1;
 SELECT count(*) FROM (SELECT day, sum(qty) AS q FROM sale GROUP BY 1) s WHERE 12 / q > 1 AND day + 1 + 1 > '2024-01-03';
 -- expect: view
 SELECT * FROM (SELECT day, sum(qty) AS q FROM sale WHERE day + 1 + 1 > '2024-01-03' GROUP BY 1 UNION SELECT NULL, 1) s WHERE 12 / q > 1;
+
+-- case: partition pruning keeps rows from a division
+CREATE TABLE sale (day date, qty int) PARTITION BY RANGE (day);
+CREATE TABLE sale_old PARTITION OF sale FOR VALUES FROM (MINVALUE) TO ('2000-01-01');
+CREATE TABLE sale_new PARTITION OF sale FOR VALUES FROM ('2000-01-01') TO (MAXVALUE);
+INSERT INTO sale VALUES ('1990-01-01', 0), ('9000-01-01', 3);
+CREATE MATERIALIZED VIEW v AS SELECT day, qty FROM sale;
+-- expect: view
+SELECT qty FROM sale WHERE day > now() - interval '1 day' AND 12 / qty > 1;
