@@ -1,4 +1,4 @@
-"""Other plans that the server itself could choose for a query, to see whether one of them raises an error."""
+"""Other plans that the server itself could choose for a query, to see whether they agree."""
 
 from __future__ import annotations
 

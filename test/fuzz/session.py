@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -181,21 +182,29 @@ class Session:
         kind, detail = self.verdict(check, got, wanted)
         return Failure(kind, detail, tuple(rules or ())) if kind else None
 
-    def tables_can_raise(self, check: Check, error: Answer) -> bool:
-        """Whether the query raises this very error without the rewrite, under some other plan."""
+    def other_answers(self, check: Check) -> Iterator[Answer]:
+        """Without the rewrite, under other plans."""
         for plan in other_plans():
             answer = self.reference.ask(plan + self.statement_of(check))
             self.reference.ask("ROLLBACK; DISCARD PLANS")
-            if (answer.sqlstate, answer.message) == (error.sqlstate, error.message):
-                return True
-        return False
+            yield answer
+
+    def tables_can_raise(self, check: Check, error: Answer) -> bool:
+        return error.sqlstate.startswith("22") and error in self.other_answers(check)
+
+    def server_is_unreliable(self, check: Check, got: Answer) -> bool:
+        if major_version() < 18 and sorts_grouping_sets(check.query):
+            return True
+        # It can keep a window's rows when the outer value that they were compared with has changed.
+        return " OVER " in str(check.query) and any(
+            not answer.sqlstate and same_rows(check, got, answer) for answer in self.other_answers(check))
 
     def verdict(self, check: Check, got: Answer, wanted: Answer) -> tuple[str, str]:
         if LOST in (got.sqlstate, wanted.sqlstate):
             return LOST, "the server crashed"
         # Of two bad values in the data, either may be met first.
         if got.sqlstate[:2] not in ("", wanted.sqlstate[:2]):
-            if not got.sqlstate.startswith("22") or not self.tables_can_raise(check, got):
+            if not self.tables_can_raise(check, got):
                 return f"error {got.sqlstate}", got.message
             self.tally[OTHER_PLAN] += 1
         elif wanted.sqlstate:
@@ -205,7 +214,7 @@ class Session:
         elif not same_rows(check, got, wanted):
             if leaves_padding_open(check.query) and same_rows(check, without_padding(got), without_padding(wanted)):
                 self.tally[PADDING] += 1
-            elif major_version() < 18 and sorts_grouping_sets(check.query):
+            elif self.server_is_unreliable(check, got):
                 self.tally[SERVERS_OWN] += 1
             else:
                 return "other rows", difference(got, wanted)
