@@ -229,9 +229,8 @@ void note_replicated_row(Relation leaf) {
         Oid tree = tracked_tree(target);
         if (!OidIsValid(tree))
             continue;
-        if (result->ri_TrigDesc != nullptr) // they would tell us nothing more
-            hide_tracking_triggers(*result->ri_TrigDesc);
-        if (may_be_captured(target) && result->ri_TrigDesc != nullptr &&
+        hide_tracking_triggers(result->ri_TrigDesc); // they would tell us nothing more
+        if (result->ri_TrigDesc != nullptr && may_be_captured(target) &&
             list_length(query->plannedstmt->resultRelations) == 1)
             tap_insert(query, result);
         if (writes->open.empty() || writes->open.back().executor != executor ||

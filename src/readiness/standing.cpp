@@ -27,10 +27,10 @@ Reason find_obstacle(const RefreshRecord &refresh, const ViewInputs &inputs, con
     if (view->relfilenode != refresh.filenode)
         return {"rewritten", "the view's storage was replaced since its last refresh", fix};
     if (inputs.definition != refresh.definition)
-        return {
-            "definition_changed",
-            "a function, type or plain view that the view uses has changed since its last refresh",
-            fix};
+        return {"definition_changed",
+                "a function, type or other object that the view rests on has changed since its "
+                "last refresh",
+                fix};
     return {};
 }
 

@@ -157,8 +157,13 @@ uint64 tracking_triggers_hash(Oid relation, char kind, Oid tree) {
     set_flags(triggers);
 }
 
-[[gnu::hot, gnu::flatten]] void hide_tracking_triggers(TriggerDesc &triggers) {
-    hide_triggers(triggers, [](const Trigger &trigger) { return is_tracking(trigger); });
+[[gnu::hot, gnu::flatten]] void hide_tracking_triggers(TriggerDesc *&triggers) {
+    auto is_ours = [](const Trigger &trigger) { return is_tracking(trigger); };
+    if (triggers == nullptr ||
+        all_of(std::span(triggers->triggers, triggers->numtriggers), is_ours))
+        triggers = nullptr;
+    else
+        hide_triggers(*triggers, is_ours);
 }
 
 [[gnu::hot]] void hide_replication_trigger(Relation leaf) {

@@ -27,7 +27,7 @@ uint64 tracking_triggers_hash(Oid relation, char kind, Oid tree);
 
 // These keep triggers from firing for one statement, whose private copy of them this is.
 void hide_triggers(TriggerDesc &triggers, FunctionRef<bool(const Trigger &)> is_hidden);
-void hide_tracking_triggers(TriggerDesc &triggers);
+void hide_tracking_triggers(TriggerDesc *&triggers);
 
 // A client's backend sees each of its statements, so the row trigger would only cost it a test for
 // every row. This takes it out of the relcache entry, until that is next rebuilt.

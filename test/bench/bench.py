@@ -15,7 +15,7 @@ from contender import MODES, PLPGSQL, PREPARED, QUERY_MODES, SIMPLE, UNSEEN, Con
 from harness import Cluster, installation
 
 REWRITE_OFF = "SET mvrewrite.enabled = off"
-STARTS = 30
+STARTS = 24
 
 
 @dataclass(frozen=True)
@@ -129,23 +129,17 @@ class Bench:
     def compare(self, name: str, query: Statement, yardstick: Contender, goal_by_mode: Mapping[str, Goal | None],
                 from_view: bool | str) -> None:
         """Report the query's time on our server over the yardstick's, which must give the same rows."""
-        rows = yardstick.observe()[0]
-        for mode in QUERY_MODES:
-            with self.row(f"{name}, {mode}"):
-                contender = Contender(self.ours, query, mode)
+        races = {mode: (Contender(self.ours, query, mode), replace(yardstick, mode=mode))
+                 for mode in (QUERY_MODES if from_view else MODES)}
+        with self.row(name):
+            rows = yardstick.observe()[0]
+            for contender, _ in races.values():
                 contender.verify(rows, from_view)
-                self.report_ratio(f"{name}, {mode}", self.race(contender, replace(yardstick, mode=mode)),
-                                  goal_by_mode[mode])
+            for mode, rounds in zip(races, self.race_across_restarts(*races.values())):
+                self.report_ratio(f"{name}, {mode}", rounds, goal_by_mode[mode])
 
-    def compare_with_stock(self, queries: Mapping[str, Statement], goal_by_mode: Mapping[str, Goal | None]) -> None:
-        """Report the times of queries that no view is to answer."""
-        races = {(name, mode): (Contender(self.ours, query, mode), Contender(self.stock, query, mode))
-                 for name, query in queries.items() for mode in MODES}
-        with self.row(", ".join(queries)):
-            for ours, stock in races.values():
-                ours.verify(stock.observe()[0], from_view=False)
-            for (name, mode), rounds in zip(races, self.race_across_restarts(*races.values())):
-                self.report_ratio(f"{name} / stock, {mode}", rounds, goal_by_mode[mode])
+    def compare_with_stock(self, name: str, query: Statement, goal_by_mode: Mapping[str, Goal | None]) -> None:
+        self.compare(f"{name} / stock", query, Contender(self.stock, query), goal_by_mode, from_view=False)
 
     def compare_with_hand(self, name: str, query: Statement, by_hand: Statement,
                           goal_by_mode: Mapping[str, Goal | None]) -> None:

@@ -23,9 +23,9 @@ DIMENSIONS = [f"d{number}" for number in range(20)]
 
 def compare_without_views(bench: Bench, name: str) -> None:
     bench.on_both(ORDERS.format(name="plain", rows=10_000) + "VACUUM ANALYZE plain;")
-    bench.compare_with_stock({f"key lookup {name}": Statement("SELECT amount FROM plain WHERE id = $1", KEY),
-                              f"aggregate {name}": Statement("SELECT sum(amount) FROM plain WHERE customer = $1", KEY)},
-                             goals(1.02, 1.02))
+    for kind, sql in (("key lookup", "SELECT amount FROM plain WHERE id = $1"),
+                      ("aggregate", "SELECT sum(amount) FROM plain WHERE customer = $1")):
+        bench.compare_with_stock(f"{kind} {name}", Statement(sql, KEY), goals(1.02, 1.02))
 
 
 def small(bench: Bench) -> None:
@@ -47,9 +47,9 @@ def small(bench: Bench) -> None:
     with bench.row("the view matches the indexed query"):
         Contender(bench.ours, indexed, settings="SET mvrewrite.cost_function = prefer_views").verify(
             bench.true_rows(indexed), "by_customer")
-        bench.compare_with_stock({"indexed query that its view cannot improve": indexed}, goals(1.3, 1.15))
+        bench.compare_with_stock("indexed query that its view cannot improve", indexed, goals(1.3, 1.15))
         bench.on_both("INSERT INTO orders VALUES (0, 0, 0, 0, 1)")
-        bench.compare_with_stock({"the same with the view stale": indexed}, goals(1.3, 1.15))
+        bench.compare_with_stock("the same with the view stale", indexed, goals(1.3, 1.15))
 
 
 def first_query_surcharge(server: Cluster, sql: str) -> float:
@@ -79,8 +79,8 @@ def many_views(bench: Bench) -> None:
     bench.on_both("\n".join([*script, "VACUUM;"]))
 
     compare_without_views(bench, f"with {views} views elsewhere")
-    lookup = Statement("SELECT amount FROM facts WHERE id = $1", KEY)
-    bench.compare_with_stock({f"key lookup on a table with {views} views": lookup}, goals(1.05, 1.05))
+    bench.compare_with_stock(f"key lookup on a table with {views} views",
+                             Statement("SELECT amount FROM facts WHERE id = $1", KEY), goals(1.05, 1.05))
     query, twin = (Statement(f"SELECT d0, sum(amount) FROM {table} GROUP BY 1") for table in ("facts", "twin"))
     with bench.row("rewritten query"):
         bench.verify(twin, "the_only")
