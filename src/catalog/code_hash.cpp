@@ -221,17 +221,6 @@ uint64 code_hash(const void *tree, Watch &watch) {
     return hasher.total();
 }
 
-const char *cached_text(SysCacheIdentifier cache, Oid object, AttrNumber column) {
-    HeapTuple tuple = SearchSysCache1(cache, ObjectIdGetDatum(object));
-    if (!HeapTupleIsValid(tuple))
-        return nullptr;
-    bool is_null = false;
-    Datum value = SysCacheGetAttr(cache, tuple, column, &is_null);
-    const char *found = is_null ? nullptr : TextDatumGetCString(value);
-    ReleaseSysCache(tuple);
-    return found;
-}
-
 uint64 hash_text(const char *text) {
     return hash_bytes_extended(reinterpret_cast<const unsigned char *>(text),
                                static_cast<int>(strlen(text)), 0);

@@ -9,9 +9,6 @@ namespace mvrewrite {
 
 uint64 code_hash(const void *tree, Watch &watch);
 
-// A text column of a row in a syscache; null if that, or the row, is missing.
-const char *cached_text(SysCacheIdentifier cache, Oid object, AttrNumber column);
-
 uint64 hash_text(const char *text);
 
 } // namespace mvrewrite

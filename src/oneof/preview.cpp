@@ -4,7 +4,7 @@
 #include "config/settings.h"
 #include "flatten/inline_functions.h"
 #include "oneof/chooser.h"
-#include "readiness/live/capture.h"
+#include "readiness/live/advice.h"
 #include "readiness/standing.h"
 
 extern "C" {

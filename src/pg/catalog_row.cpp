@@ -8,6 +8,17 @@ extern "C" {
 
 namespace mvrewrite {
 
+const char *cached_text(SysCacheIdentifier cache, Oid object, AttrNumber column) {
+    HeapTuple tuple = SearchSysCache1(cache, ObjectIdGetDatum(object));
+    if (!HeapTupleIsValid(tuple))
+        return nullptr;
+    bool is_null = false;
+    Datum value = SysCacheGetAttr(cache, tuple, column, &is_null);
+    const char *found = is_null ? nullptr : TextDatumGetCString(value);
+    ReleaseSysCache(tuple);
+    return found;
+}
+
 void for_each_catalog_row(Oid catalog, Oid index, AttrNumber column, Oid key,
                           FunctionRef<void(HeapTuple)> visit) {
     ScanKeyData condition;

@@ -22,6 +22,9 @@ const Form *cached_row(SysCacheIdentifier cache, Oid key) {
     return static_cast<const Form *>(row);
 }
 
+// A text column of a row in a syscache; null if that, or the row, is missing.
+const char *cached_text(SysCacheIdentifier cache, Oid object, AttrNumber column);
+
 // The rows of a catalog that have this OID in `column`, the first of the index.
 void for_each_catalog_row(Oid catalog, Oid index, AttrNumber column, Oid key,
                           FunctionRef<void(HeapTuple)> visit);

@@ -3,7 +3,7 @@
 #include "readiness/change_log.h"
 #include "readiness/family.h"
 #include "readiness/gate.h"
-#include "readiness/live/capture.h"
+#include "readiness/live/capture_triggers.h"
 #include "readiness/live/insert_tap.h"
 #include "readiness/triggers.h"
 

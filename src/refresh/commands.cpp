@@ -5,7 +5,7 @@
 #include "pg/catalog_row.h"
 #include "pg/cleanup.h"
 #include "pg/refresh_command.h"
-#include "readiness/live/capture.h"
+#include "readiness/live/log_cap.h"
 #include "readiness/standing.h"
 #include "refresh/protocol.h"
 

@@ -5,7 +5,7 @@
 #include "pg/catalog_row.h"
 #include "readiness/change_log.h"
 #include "readiness/family.h"
-#include "readiness/live/capture.h"
+#include "readiness/live/capture_triggers.h"
 #include "readiness/own_writes.h"
 #include "readiness/triggers.h"
 #include "refresh/commands.h"

@@ -1,4 +1,4 @@
-#include "readiness/live/capture.h"
+#include "readiness/live/advice.h"
 
 #include "expr/aggregates.h"
 #include "expr/build.h"

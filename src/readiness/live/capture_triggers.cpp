@@ -5,7 +5,6 @@
 #include "pg/catalog_row.h"
 #include "pg/list.h"
 #include "readiness/family.h"
-#include "readiness/live/capture.h"
 #include "readiness/own_writes.h"
 #include "readiness/triggers.h"
 

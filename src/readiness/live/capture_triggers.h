@@ -1,4 +1,5 @@
-// The triggers that see changed rows, and what they are to log of each relation.
+// The triggers that see changed rows, and what they are to log of each relation. A batch of rows
+// takes the place of a mark in the change log, so to a view that is not live it is just a mark.
 //
 // A table without parents or children is read from transition tables, which cost least. Those
 // cannot tell leaves apart and would keep COPY into a partitioned table from inserting in bulk, so
@@ -30,6 +31,14 @@ struct Capture {
 
 // Cached, and valid until the end of the transaction.
 Capture &capture_of(Oid relation);
+
+// Will an INSERT, UPDATE or DELETE on this table be logged, or marked, when it ends? Then it needs
+// no mark beforehand.
+bool is_captured(Oid table);
+
+// Creates or drops the capturing triggers on the table and its descendants, as its enrolments now
+// require. It locks a table only to change its triggers.
+void update_capture(Oid table);
 
 // The same column in a relative of the table; InvalidAttrNumber if it has none.
 AttrNumber column_in(Oid relative, Oid table, AttrNumber column);

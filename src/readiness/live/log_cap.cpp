@@ -2,7 +2,6 @@
 
 #include "config/settings.h"
 #include "readiness/change_log.h"
-#include "readiness/live/capture.h"
 
 extern "C" {
 #include "access/detoast.h"

@@ -12,6 +12,10 @@ namespace mvrewrite {
 // Is every live view over the relation beyond repair until its next refresh?
 bool is_logging_paused(Capture &capture);
 
+// For a refresh, between locking the view and taking its snapshot. If logging was paused, waits
+// briefly for the writers in flight, whose marks would leave a live view stale again at once.
+void await_unlogged_writes(Oid view);
+
 // After a batch has been logged.
 void enforce_cap(Capture &capture, int rows, Size bytes);
 

@@ -1,6 +1,7 @@
 #include "readiness/live/partition_bounds.h"
 
 #include "expr/build.h"
+#include "pg/catalog_row.h"
 #include "readiness/family.h"
 
 extern "C" {
@@ -17,14 +18,8 @@ namespace mvrewrite {
 namespace {
 
 PartitionBoundSpec *bound_of(Oid partition) {
-    HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(partition));
-    if (!HeapTupleIsValid(tuple))
-        return nullptr;
-    bool is_null = false;
-    Datum stored = SysCacheGetAttr(RELOID, tuple, Anum_pg_class_relpartbound, &is_null);
-    void *bound = is_null ? nullptr : stringToNode(TextDatumGetCString(stored));
-    ReleaseSysCache(tuple);
-    return static_cast<PartitionBoundSpec *>(bound);
+    const char *bound = cached_text(RELOID, partition, Anum_pg_class_relpartbound);
+    return bound != nullptr ? static_cast<PartitionBoundSpec *>(stringToNode(bound)) : nullptr;
 }
 
 PartitionRangeDatum *range_end(PartitionKey key, PartitionBoundInfo bounds, int position) {
