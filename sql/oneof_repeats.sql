@@ -107,6 +107,41 @@ SET TimeZone = 'UTC';
 :thrice;
 SELECT hits();
 
+-- The search computes immutable calls on constants, some of which read settings or catalogs.
+\set total 'SELECT sum(qty), pi()::text, bytea ''a''::text FROM sale'
+:thrice;
+SET extra_float_digits = -10;
+:thrice;
+SET bytea_output = escape;
+:total;
+\set total 'SELECT sum(qty), timestamp ''2024-01-01'' AT TIME ZONE ''IST'' FROM sale'
+:thrice;
+SET timezone_abbreviations = 'India';
+:total;
+CREATE TEXT SEARCH CONFIGURATION words (COPY = english);
+\set total 'SELECT sum(qty), to_tsquery(''words'', ''cats'') FROM sale'
+:thrice;
+ALTER TEXT SEARCH CONFIGURATION words ALTER MAPPING FOR asciiword WITH simple;
+:total;
+SELECT hits();
+
+-- Nothing tells of a change in the planner's settings, so an offer is not kept for ever.
+SET mvrewrite.cost_function = planner;
+CREATE INDEX ON sale (qty);
+CREATE MATERIALIZED VIEW by_qty AS SELECT qty, count(*) FROM sale WHERE qty < 4000 GROUP BY 1;
+CREATE TABLE other AS SELECT generate_series(1, 2000) AS n;
+ANALYZE sale, by_qty, other;
+CREATE PROCEDURE ask(times int) LANGUAGE plpgsql AS $$ BEGIN
+    FOR i IN 1..times LOOP EXECUTE 'SELECT count(*), (SELECT max(n) FROM other) FROM sale WHERE qty < 600'; END LOOP;
+END $$;
+SET enable_indexscan = off;
+SET enable_bitmapscan = off;
+CALL ask(3);
+SELECT hits();
+RESET enable_indexscan;
+CALL ask(1000);
+SELECT hits BETWEEN 1 AND 500 FROM mvrewrite.views WHERE view = 'by_qty'::regclass;
+
 SET client_min_messages = warning;
 DROP SCHEMA repeats CASCADE;
 DROP ROLE regress_repeater;
