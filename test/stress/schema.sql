@@ -20,34 +20,44 @@ CREATE FUNCTION fee(int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN
 -- Each comparison calls compare_NAME(), a STABLE function, so its statements share one snapshot.
 -- The base answer comes from the same query with a condition on a system column, which no view can
 -- serve; switching mvrewrite.enabled instead would discard the cached plans that we want to test.
+-- Unless `prepared`, the query is planned from its text each time, which recalls the last search.
 CREATE PROCEDURE define_comparison(name text, query text) LANGUAGE plpgsql AS $outer$
 BEGIN
     EXECUTE format($create$
-        CREATE FUNCTION %1$I(bound int, views oid[]) RETURNS boolean STABLE LANGUAGE plpgsql AS $$
+        CREATE FUNCTION %1$I(bound int, prepared boolean, views oid[])
+        RETURNS boolean STABLE LANGUAGE plpgsql AS $$
         DECLARE
             wanted text := (SELECT array_agg(q ORDER BY q) FROM (%2$s) q);
             scans bigint := scans_of(views);
-            got text := (SELECT array_agg(q ORDER BY q) FROM (%3$s) q);
-            served boolean := scans_of(views) > scans;
+            got text;
+            served boolean;
         BEGIN
+            IF prepared THEN
+                got := (SELECT array_agg(q ORDER BY q) FROM (%3$s) q);
+            ELSE
+                EXECUTE replace('SELECT array_agg(q ORDER BY q) FROM (%3$s) q', 'bound', bound::text) INTO got;
+            END IF;
+            served := scans_of(views) > scans;
             -- On any server, ATTACH PARTITION and CREATE OR REPLACE FUNCTION take effect within a
             -- snapshot, and cached plans may disagree about a partition that is half detached.
             IF got IS DISTINCT FROM wanted
                 AND got IS DISTINCT FROM (SELECT array_agg(q ORDER BY q) FROM (%2$s) q)::text
                 AND (served OR NOT EXISTS (SELECT FROM pg_inherits WHERE inhdetachpending)) THEN
                 RAISE 'wrong answer to %%(%%)', %1$L, bound
-                USING DETAIL = format(E'From a view: %%s\ngot    %%s\nwanted %%s', served, got, wanted);
+                USING DETAIL = format(E'Prepared: %%s, from a view: %%s\ngot    %%s\nwanted %%s',
+                                      prepared, served, got, wanted);
             END IF;
             RETURN served;
         END $$;
 
-        CREATE FUNCTION %4$I(times int, first int, names text[]) RETURNS int LANGUAGE plpgsql AS $$
+        CREATE FUNCTION %4$I(times int, prepared boolean, first int, names text[])
+        RETURNS int LANGUAGE plpgsql AS $$
         DECLARE
             views oid[] := ARRAY(SELECT oid FROM pg_class WHERE relname = ANY (names));
             served int := 0;
         BEGIN
             FOR i IN 1..times LOOP
-                served := served + %1$I((first + i) %% 11, views)::int;
+                served := served + %1$I((first + i * prepared::int) %% 11, prepared, views)::int;
             END LOOP;
             RETURN served;
         END $$

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 import threading
 from collections import Counter
 from collections.abc import Callable
@@ -18,6 +19,7 @@ from harness import Cluster
 
 # Index scans are off because a view's use is read from its count of sequential scans.
 OPTIONS = "-c enable_indexscan=off -c enable_bitmapscan=off -c application_name="
+COMPARISON = re.compile(r"SELECT repeat_(\w+)\((\d+), (\w+)")
 
 # What concurrent DDL does to the sessions that name views and partitions, on any server.
 DDL_ERRORS = {codes.UNDEFINED_TABLE, codes.OBJECT_NOT_IN_PREREQUISITE_STATE, codes.FEATURE_NOT_SUPPORTED,
@@ -92,11 +94,12 @@ class Session(threading.Thread):
             cursor.copy_expert(command, io.StringIO(rows))
             return
         cursor.execute(step)
-        if step.startswith("SELECT repeat_"):
-            view, arguments = step.removeprefix("SELECT repeat_").split("(", 1)
-            served, times = cursor.fetchall()[0][0], int(arguments.split(",")[0])
-            for scope in ("", f" {view}", *([" on the standby"] if self.role == "standby" else [])):
-                self.shared.count("compared" + scope, times)
+        if comparison := COMPARISON.match(step):
+            view, times, prepared = comparison.groups()
+            served = cursor.fetchall()[0][0]
+            for scope in ("", f" {view}", " prepared" if prepared == "True" else " unprepared",
+                          *([" on the standby"] if self.role == "standby" else [])):
+                self.shared.count("compared" + scope, int(times))
                 self.shared.count("served" + scope, served)
         elif step.startswith("SELECT mvrewrite.refresh"):
             self.shared.count("refresh: " + cursor.fetchall()[0][0].split()[0])

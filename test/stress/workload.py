@@ -55,7 +55,9 @@ def begin(dice: Random) -> str:
 
 def compare(dice: Random, view: str, times: int) -> str:
     related = [name for name, other in VIEWS.items() if other.table == VIEWS[view].table]
-    return f"SELECT repeat_{view}({times}, {dice.randrange(11)}, ARRAY{related})"
+    prepared = dice.random() < 0.5
+    bound = dice.randrange(11) if prepared else dice.choice([4, 10])  # few, so that the same text comes again
+    return f"SELECT repeat_{view}({times}, {prepared}, {bound}, ARRAY{related})"
 
 
 def write(dice: Random, table: str, writer: int) -> str:
