@@ -52,7 +52,31 @@ SET TimeZone = 'Etc/UTC';
 SET extra_float_digits = 3;
 SELECT test.check('SELECT f::text, tz::date FROM t');
 SET extra_float_digits = 0;
+SELECT test.check('SELECT f::text FROM t');
+RESET extra_float_digits;
+SET TimeZone = 'Asia/Tokyo';
 SELECT test.check('SELECT f::text FROM t'), test.check('SELECT tz::date FROM t');
+
+-- A constant in a view is what it was at the refresh, whenever this connection first computed it.
+CREATE TABLE note AS SELECT unnest('{3.141592653589793,3.1416,3.1416,cat,cats,cats}'::text[]) AS word;
+CREATE MATERIALIZED VIEW of_pi AS SELECT count(*) FROM note WHERE word = pi()::text;
+ANALYZE of_pi;
+SET extra_float_digits = -10;
+SELECT outcome, reason FROM mvrewrite.explain('SELECT count(*) FROM note WHERE word = pi()::text');
+SELECT test.check($$SELECT count(*) FROM note WHERE word = '3.1416'$$);
+RESET extra_float_digits;
+SELECT test.check($$SELECT count(*) FROM note WHERE word = '3.1416'$$),
+       test.check('SELECT count(*) FROM note WHERE word = pi()::text');
+
+DROP MATERIALIZED VIEW of_pi;
+CREATE TEXT SEARCH CONFIGURATION words (COPY = english);
+CREATE MATERIALIZED VIEW of_cats AS SELECT count(*) FROM note WHERE word::tsvector @@ to_tsquery('words', 'cats');
+ALTER TEXT SEARCH CONFIGURATION words ALTER MAPPING FOR asciiword WITH simple;
+ANALYZE of_cats;
+SELECT outcome FROM mvrewrite.explain($$SELECT count(*) FROM note WHERE word::tsvector @@ 'cats'::tsquery$$);
+ALTER TEXT SEARCH CONFIGURATION words ALTER MAPPING FOR asciiword WITH english_stem;
+SELECT test.check($$SELECT count(*) FROM note WHERE word::tsvector @@ 'cats'::tsquery$$),
+       test.check($$SELECT count(*) FROM note WHERE word::tsvector @@ 'cat'::tsquery$$);
 
 SET client_min_messages = warning;
 DROP SCHEMA stability CASCADE;

@@ -10,6 +10,19 @@
 namespace mvrewrite {
 namespace {
 
+// With what its constants were computed under: settings, and text search configurations.
+struct Analysed {
+    Definition definition;
+    const char *setting_values;
+    Watch *definitions;
+
+    bool is_current() const {
+        return definitions->holds() &&
+               first_changed_setting(setting_values, definition.settings & folded_settings) ==
+                   nullptr;
+    }
+};
+
 List *stored_columns(Oid view) {
     List *columns = NIL;
     for_each_attribute(view, [&](const FormData_pg_attribute &column) {
@@ -19,7 +32,9 @@ List *stored_columns(Oid view) {
     return columns;
 }
 
-const Definition *load(Oid view, MemoryContext home, List *&relations) {
+const Analysed *load(Oid view, MemoryContext home, List *&relations) {
+    auto *definitions = in_context(home, [] { return make<Watch>(); });
+    definitions->add_definitions();
     relations = list_make1_oid(view);
     Query *query = view_query(view, &relations);
     const auto *row = cached_row<FormData_pg_class>(RELOID, view);
@@ -38,19 +53,24 @@ const Definition *load(Oid view, MemoryContext home, List *&relations) {
     list_deduplicate_oid(relations);
     // The analysis may fold away a call that read a setting when the view was filled.
     SettingSet settings = settings_read_by(query);
+    const char *setting_values = (settings & folded_settings) != 0 ? record_settings() : "";
     analyse_definition(query);
     return in_context(home, [&] {
         query = deep_copy(query);
-        return make<Definition>(view, row->relowner, query, view_block(query), deep_copy(columns),
-                                list_copy(relations), settings);
+        return make<Analysed>(Definition{view, row->relowner, query, view_block(query),
+                                         deep_copy(columns), list_copy(relations), settings},
+                              pstrdup(setting_values), definitions);
     });
 }
 
 } // namespace
 
 const Definition *definition_of(Oid view) {
-    static constinit RelationCache<Definition> cache("mvrewrite definition", load);
-    return cache.get(view);
+    static constinit RelationCache<Analysed> cache("mvrewrite definition", load);
+    const Analysed *analysed = cache.get(view);
+    if (analysed != nullptr && !analysed->is_current())
+        analysed = cache.reload(view);
+    return analysed != nullptr ? &analysed->definition : nullptr;
 }
 
 } // namespace mvrewrite

@@ -2,9 +2,14 @@
 #pragma once
 
 #include "block/block.h"
-#include "expr/stability.h"
+#include "expr/recorded_settings.h"
 
 namespace mvrewrite {
+
+// Immutable built-in functions read these, and the analysis computes their calls on constants. So a
+// definition that depends on one tells what its view holds only under the refresh's value.
+constexpr SettingSet folded_settings =
+    float_digits_setting | bytea_output_setting | zone_abbreviations_setting | quoting_setting;
 
 struct Definition {
     Oid view;

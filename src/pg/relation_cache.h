@@ -68,6 +68,9 @@ public:
     const Value *get(Oid relation) {
         return cache_.get(relation, [&](Loaded &fresh) { load(relation, fresh); })->value;
     }
+    const Value *reload(Oid relation) {
+        return cache_.build(relation, [&](Loaded &fresh) { load(relation, fresh); })->value;
+    }
 
 private:
     struct Loaded {
