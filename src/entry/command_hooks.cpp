@@ -139,7 +139,7 @@ void process_utility(PlannedStmt *statement, const char *text, bool read_only_tr
             next_process_utility(to_run, text, read_only_tree, context, parameters, environment,
                                  destination, completion);
         });
-        if (stands_in && can_track())
+        if (stands_in)
             after_ddl(node);
     };
     run_within(surroundings_of(statement->utilityStmt),

@@ -1,5 +1,6 @@
 """Readiness across crashes, replicas, dumps, upgrades and servers that lack the library."""
 
+import re
 import shutil
 import subprocess
 import unittest
@@ -33,6 +34,12 @@ CREATE TABLE busy AS TABLE t;
 CREATE MATERIALIZED VIEW lively AS SELECT k, count(*) AS n FROM busy GROUP BY k;
 SELECT mvrewrite.enable('lively', live => true);
 """
+# In the end the catalogs are as before, so only the event triggers could tell of the write.
+UNDER_A_PARENT = ["CREATE TABLE top (LIKE t) PARTITION BY RANGE (id); ALTER TABLE top ATTACH PARTITION t DEFAULT;",
+                  "DELETE FROM top WHERE id = (SELECT min(id) FROM top);",
+                  "ALTER TABLE top DETACH PARTITION t; DROP TABLE top;"]
+TRIGGERS_ON_T = "SELECT count(*) FROM pg_trigger WHERE tgrelid = 't'::regclass"
+ERROR = re.compile("ERROR: +(.*)")
 
 
 class TrackingTest(unittest.TestCase):
@@ -175,16 +182,53 @@ class TrackingTest(unittest.TestCase):
                     ("COPY p FROM STDIN;\n500\t1\n\\.\n", "p", "total"),
                     ("WITH later AS (DELETE FROM p1 WHERE id = 1) SELECT 1", "p", "total"),
                     ("REFRESH MATERIALIZED VIEW CONCURRENTLY sums", "t", "sums"),
-                    ("CREATE TABLE top (LIKE t) PARTITION BY RANGE (id); ALTER TABLE top ATTACH PARTITION t DEFAULT;\n"
-                     "\\connect\nDELETE FROM top WHERE id = 1;\n\\connect\nALTER TABLE top DETACH PARTITION t",
-                     "t", "sums")]:
+                    ("\n\\connect\n".join(UNDER_A_PARENT), "t", "sums")]:
                 with self.subTest(script):
                     self.check(cluster, table, view)
                     cluster.psql(script)
                     self.check(cluster, table, None)
                     cluster.psql("LOAD 'mvrewrite';" + REFRESH)
             cluster.psql("DROP MATERIALIZED VIEW sums")
-            self.assertEqual(cluster.value("SELECT count(*) FROM pg_trigger WHERE tgrelid = 't'::regclass"), 0)
+            self.assertEqual(cluster.value(TRIGGERS_ON_T), 0)
+
+    def check_ddl(self, cluster, run):
+        """`run` executes a script where no event trigger fires, and returns its errors."""
+        cluster.psql(TABLES + ROWS + VIEWS)
+        self.assertEqual(run("\n".join(UNDER_A_PARENT)), [])
+        self.check(cluster, "t", None)
+        self.assertEqual(run(REFRESH + "CREATE TABLE p2 PARTITION OF p DEFAULT;"), [])
+        self.check(cluster, "t", "sums")
+        self.assertEqual(run("INSERT INTO p2 VALUES (1000, 1);"), [])
+        self.check(cluster, "p", None)
+        for command in ("ALTER SCHEMA mvrewrite RENAME TO hidden;",
+                        "ALTER MATERIALIZED VIEW mvrewrite.changes RENAME TO hidden;",
+                        "ALTER MATERIALIZED VIEW mvrewrite.changes SET SCHEMA public;",
+                        "DROP INDEX mvrewrite.changes_by_tree;"):
+            self.assertEqual(run(command), ['cannot rename, move or drop an object that extension "mvrewrite" needs'])
+        self.assertEqual(run("DROP MATERIALIZED VIEW sums;"), [])
+        self.assertEqual(cluster.value(TRIGGERS_ON_T), 0)
+
+    @unittest.skipIf(major_version() < 17, "the setting came with 17")
+    def test_event_triggers_switched_off(self):
+        def run(script):
+            done = subprocess.run(["psql", "-X"], input="SET event_triggers = off;" + script,
+                                  env=cluster.environment(), capture_output=True, text=True, check=True)
+            return ERROR.findall(done.stderr)
+
+        with Cluster(SETTINGS) as cluster:
+            self.check_ddl(cluster, run)
+
+    def test_single_user_mode(self):
+        def run(script):
+            cluster.stop()
+            done = subprocess.run([cluster.programs / "postgres", "--single", "-D", cluster.data, "postgres"],
+                                  input=script + "\n", cwd=cluster.home, capture_output=True, text=True, check=True,
+                                  **scratch.AS_OWNER)
+            cluster.start()
+            return ERROR.findall(done.stderr)
+
+        with Cluster(SETTINGS) as cluster:
+            self.check_ddl(cluster, run)
 
     @unittest.skipIf(major_version() < 18, "virtual generated columns came with 18")
     def test_virtual_column(self):
