@@ -85,18 +85,10 @@ class Cluster:
             self.postmaster.wait()
             self.postmaster = None
 
-    def kill(self) -> None:
-        self.stop("immediate")
-
     def restart(self, settings: Mapping[str, object] | None = None) -> None:
         self.stop()
         self.settings.update(settings or {})
         self.start()
-
-    def reload(self, settings: Mapping[str, object]) -> None:
-        self.settings.update(settings)
-        self.write_settings()
-        self.query("SELECT pg_reload_conf()")
 
     def write_settings(self) -> None:
         settings = dict(self.settings, unix_socket_directories=self.home)

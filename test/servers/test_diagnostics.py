@@ -4,7 +4,7 @@ import unittest
 
 import psycopg2.errors
 
-from harness import Cluster, installation
+from harness import Cluster, major_version
 
 SCHEMA = """
     CREATE TABLE sales AS SELECT i % 10 AS shop, i AS amount FROM generate_series(1, 10000) i;
@@ -32,7 +32,7 @@ class Diagnostics(unittest.TestCase):
         with Cluster(settings) as cluster:
             self.assertEqual(cluster.query("SELECT rule FROM mvrewrite.phases WHERE NOT enabled"), [("ask_quota",)])
 
-    @unittest.skipIf(installation.major_version() < 18, "EXPLAIN takes no options of extensions")
+    @unittest.skipIf(major_version() < 18, "EXPLAIN takes no options of extensions")
     def test_explain_prints_the_trace(self):
         with Cluster() as cluster:
             cluster.psql(SCHEMA)

@@ -1,9 +1,7 @@
 """Random queries, recursive ones among them. Every row must be as mvrewrite.knowledge() claims, and
 mvrewrite.simplify_all must change neither rows nor column types, and add no error.
-
-KNOWLEDGE_SEED and KNOWLEDGE_QUERIES pick other and longer runs.
 """
-import os
+
 import random
 import unittest
 from collections import Counter
@@ -11,7 +9,8 @@ from contextlib import closing
 
 import psycopg2
 
-from harness import Cluster, installation
+from harness import Cluster, major_version
+from harness.random_runs import seed_and_count
 
 SCHEMA = """
 CREATE TABLE full_rows (a int NOT NULL, b int NOT NULL, n numeric NOT NULL);
@@ -174,7 +173,7 @@ class KnowledgeTest(unittest.TestCase):
         self.assertEqual(self.answer(simplified, query), self.answer(stock, query))
 
     def test_claims_hold_of_every_row(self):
-        seed, count = int(os.environ.get("KNOWLEDGE_SEED", 1)), int(os.environ.get("KNOWLEDGE_QUERIES", 800))
+        seed, count = seed_and_count(800)
         seen = Counter()
         with Cluster({"jit": "off"}) as cluster:
             cluster.psql(SCHEMA)
@@ -197,7 +196,7 @@ class KnowledgeTest(unittest.TestCase):
             cursor.execute("SELECT count(*), count(a) FROM t")
             self.assertEqual(cursor.fetchall(), [(2, 1)])
 
-    @unittest.skipIf(installation.major_version() < 18, "NOT NULL NOT VALID is new in 18")
+    @unittest.skipIf(major_version() < 18, "NOT NULL NOT VALID is new in 18")
     def test_not_null_counts_once_validated(self):
         claim = "SELECT knowledge FROM mvrewrite.knowledge('TABLE t');"
         with Cluster() as cluster:
@@ -205,7 +204,3 @@ class KnowledgeTest(unittest.TestCase):
                                       ALTER TABLE t ADD CONSTRAINT filled NOT NULL a NOT VALID; {claim}
                                       ALTER TABLE t VALIDATE CONSTRAINT filled; {claim}""")
         self.assertEqual(claims.splitlines(), ["nullable", "not null"])
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -49,7 +49,7 @@ class Live(unittest.TestCase):
         self.primary.psql(WRITES)
         writer.cursor().execute(f"BEGIN; {WRITES}")
         self.primary.query("CHECKPOINT")
-        self.primary.kill()
+        self.primary.stop("immediate")
         self.primary.start()
         self.assert_served(self.primary)
         self.fold(self.primary)

@@ -1,13 +1,12 @@
 """Random writes under live views of many shapes: reading and folding must both give what the definition gives."""
 
-import os
 import random
 import unittest
 
 from harness import Cluster
+from harness.random_runs import seed_and_count, sorted_rows
 
-SEED = int(os.environ.get("SEED", 1))
-ROUNDS = int(os.environ.get("COUNT", 12))
+SEED, ROUNDS = seed_and_count(12)
 
 SCHEMA = """
 SET client_min_messages = warning;
@@ -111,10 +110,6 @@ class LiveViews(unittest.TestCase):
         cls.cursor = cls.cluster.connect().cursor()
         cls.stock = cls.cluster.connect("-c mvrewrite.enabled=off").cursor()
 
-    def rows(self, cursor, query):
-        cursor.execute(f"SELECT whole::text FROM ({query} OFFSET 0) whole")
-        return sorted(cursor.fetchall())
-
     def exercise(self, definition, partitioned, seed):
         generator = random.Random(seed)
         writer = Writer(generator)
@@ -126,14 +121,14 @@ class LiveViews(unittest.TestCase):
         for _ in range(ROUNDS):
             writes = "; ".join(writer.any_write() for _ in range(generator.choice([1, 1, 3])))
             run(f"BEGIN; {writes}; COMMIT")
-            expected = self.rows(self.stock, definition)
-            self.assertEqual(self.rows(self.cursor, definition), expected)
+            expected = sorted_rows(self.stock, definition)
+            self.assertEqual(sorted_rows(self.cursor, definition), expected)
             run(f"EXPLAIN {definition}")
             self.assertRegex(str(self.cursor.fetchall()), r" on v\b")
             if generator.random() < 0.4:
                 run("SELECT mvrewrite.refresh('v')")
                 self.assertRegex(self.cursor.fetchone()[0], "folded|nothing")
-                self.assertEqual(self.rows(self.stock, "SELECT * FROM v"), expected)
+                self.assertEqual(sorted_rows(self.stock, "SELECT * FROM v"), expected)
 
     def test_shapes(self):
         for number, definition in enumerate(VIEWS):

@@ -1,4 +1,5 @@
 """Each way of loading the library, alone and beside other libraries that hook the planner and executor."""
+
 import json
 import re
 import unittest
@@ -97,7 +98,3 @@ class Loading(unittest.TestCase):
                                       f"SET auto_explain.log_analyze = {analyze}; {QUERY}")
         plan = json.loads(logged[logged.index("{"):])["Plan"]
         self.assertEqual((plan["Custom Plan Provider"], plan["Choice"]), ("OneOf", "public.by_store"))
-
-
-if __name__ == "__main__":
-    unittest.main()

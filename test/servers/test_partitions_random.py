@@ -1,15 +1,14 @@
 """Random writes and DDL on random partitions: reading and recomputing them must give what the definition gives."""
 
-import os
 import random
 import unittest
 
 import psycopg2
 
 from harness import Cluster
+from harness.random_runs import seed_and_count, sorted_rows
 
-SEED = int(os.environ.get("SEED", 1))
-COUNT = int(os.environ.get("COUNT", 30))
+SEED, COUNT = seed_and_count(30)
 
 ZONES = ["UTC", "Europe/Berlin", "America/Havana", "Asia/Kathmandu", "Australia/Lord_Howe"]
 KEYS = ["at", "at::date", "date_trunc('hour', at)", "date_trunc('day', at)", "date_trunc('week', at)",
@@ -72,10 +71,6 @@ class Scenario:
 
 
 class Partitions(unittest.TestCase):
-    def rows(self, cursor, query):
-        cursor.execute(f"SELECT whole::text FROM ({query} OFFSET 0) whole")
-        return sorted(cursor.fetchall())
-
     def exercise(self, ours, stock, generator):
         """Returns how often a refresh recomputed only some partitions."""
         zone = generator.choice(ZONES)
@@ -98,11 +93,11 @@ class Partitions(unittest.TestCase):
             scenario.change()
             bounded = f"SELECT count(*) FROM hit WHERE at < '2024-10-{generator.randrange(1, 31)}'"
             for query in definition, bounded:
-                self.assertEqual(self.rows(ours, query), self.rows(stock, query), query)
+                self.assertEqual(sorted_rows(ours, query), sorted_rows(stock, query), query)
             if generator.random() < 0.5:
                 ours.execute("SELECT mvrewrite.refresh('v')")
                 repaired += ours.fetchone()[0].startswith("recomputed")
-                self.assertEqual(self.rows(stock, "SELECT * FROM v"), self.rows(stock, definition), definition)
+                self.assertEqual(sorted_rows(stock, "SELECT * FROM v"), sorted_rows(stock, definition), definition)
         return repaired
 
     def test_layouts(self):

@@ -1,12 +1,14 @@
-"""The SQL that mvrewrite.explain and mvrewrite.trace print runs, and gives the query's rows."""
+"""The SQL that mvrewrite.explain and mvrewrite.trace print runs, and gives the query's rows.
+
+The queries are those of some conformance files; the variable CASE_FILES names others.
+"""
 
 import os
 import runpy
 import unittest
 from types import SimpleNamespace
 
-from harness import Cluster
-from harness.installation import ROOT
+from harness import ROOT, Cluster
 
 conformance = SimpleNamespace(**runpy.run_path(str(ROOT / "test/conformance/run")))
 FILES = os.environ.get("CASE_FILES", "basics matching live").split()

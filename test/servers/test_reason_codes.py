@@ -3,7 +3,7 @@
 import re
 import unittest
 
-from harness.installation import ROOT
+from harness import ROOT
 
 # A Reason is written {"code", "text in words", ...}.
 CODE = re.compile(r'(?<!\()"([a-z_]+)"(?=(?: : "\w+")?,\s+(?:psprintf\(|"(?:[^" ]+ ){3}|"mvrewrite\.\w+ |text\b))')

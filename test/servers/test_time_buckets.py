@@ -1,8 +1,5 @@
-"""Random views, functions of time and ranges around clock changes, with the rewrite on and off.
+"""Random views, functions of time and ranges around clock changes, with the rewrite on and off."""
 
-TIME_SEED and TIME_VIEWS pick other and longer runs.
-"""
-import os
 import random
 import unittest
 from datetime import datetime, timedelta
@@ -10,6 +7,7 @@ from datetime import datetime, timedelta
 import psycopg2
 
 from harness import Cluster
+from harness.random_runs import seed_and_count
 
 # A zone, another name for it or a neighbour, and an instant (UTC) at which its clock changes.
 CHANGES = [
@@ -184,7 +182,7 @@ class TimeBuckets(unittest.TestCase):
         return served
 
     def test_random_views_and_queries(self):
-        first, count = int(os.environ.get("TIME_SEED", 1)), int(os.environ.get("TIME_VIEWS", 60))
+        first, count = seed_and_count(60)
         served = 0
         with Cluster() as cluster:
             ours = self.connect(cluster, "-c mvrewrite.cost_function=prefer_views")
@@ -202,9 +200,4 @@ class TimeBuckets(unittest.TestCase):
                     continue
                 with self.subTest(seed=seed):
                     served += sum(self.check_statement(writer, ours, stock, story) for _ in range(15))
-        print(f"the view served {served} executions")
         self.assertGreater(served, 5 * count)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -6,8 +6,7 @@ import socket
 import threading
 import unittest
 
-from harness import Cluster, examples, scratch
-from harness.installation import ROOT
+from harness import ROOT, Cluster, examples, scratch
 
 PAGE = ROOT / "docs/plugins.md"
 
