@@ -4,9 +4,9 @@
 #include "expr/build.h"
 #include "expr/comparison.h"
 #include "flatten/levels.h"
+#include "flatten/rules.h"
 #include "pg/normal_form.h"
 #include "pg/walk.h"
-#include "pipeline/draft.h"
 
 extern "C" {
 #include "optimizer/tlist.h"
@@ -105,7 +105,10 @@ bool merge_aggregates(Query *level) {
     level->havingQual = having;
     level->jointree = as<FromExpr>(joins);
     *level = *deep_copy(level);
-    analyse_definition(level);
+    // Not column knowledge, which depends on what the level's readers do with its outputs.
+    Draft draft{.query = level, .may_assume = false};
+    pull_up_subqueries(draft);
+    canonicalise(draft);
     return true;
 }
 
