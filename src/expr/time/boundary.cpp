@@ -116,16 +116,18 @@ BoundaryCall decode(FunctionCallInfo fcinfo) {
 Micros Ruler::threshold(Micros bound, Oid bound_type, int strategy) const {
     if (bound < earliest_time || bound > latest_time)
         return bound;
-    if (of_instants && bound_type != TIMESTAMPTZOID) {
+    if (of_instants && bound_type != TIMESTAMPTZOID)
         bound = instant_of(session_zone(), bound);
-    } else if (!of_instants && bound_type == TIMESTAMPTZOID) {
+    // Before the clock is read: follow() calls a bound aligned by the reading of this very instant.
+    if (strategy == BTGreaterStrategyNumber || strategy == BTLessEqualStrategyNumber)
+        bound++;
+    if (!of_instants && bound_type == TIMESTAMPTZOID) {
         Zone zone = session_zone();
         Micros inwards = (strategy > BTEqualStrategyNumber ? 3 : -3) * one_day;
         bound = zone.rules == nullptr ? bound + zone.offset
                                       : steady_reading(zone.rules, bound).value_or(bound + inwards);
     }
-    bool past_it = strategy == BTGreaterStrategyNumber || strategy == BTLessEqualStrategyNumber;
-    return Grain::every(resolution).ceil(past_it ? bound + 1 : bound);
+    return Grain::every(resolution).ceil(bound);
 }
 
 std::optional<Micros> Ruler::boundary(Micros bound, Oid bound_type, int strategy) const {
