@@ -2,6 +2,11 @@
 
 #include "expr/build.h"
 #include "expr/clauses.h"
+#include "expr/evaluate.h"
+
+extern "C" {
+#include "optimizer/clauses.h"
+}
 
 namespace mvrewrite {
 namespace {
@@ -46,10 +51,21 @@ void absorb(Nest *nest, const Nest *inner, int position) {
     nest->conditions = list_concat_copy(inner->conditions, nest->conditions);
 }
 
+// Where the planner would keep the outer join, a condition that can fail never sees the rows that
+// find no partner. Under an inner join it could be tested on the table's scan.
+bool can_drop_padding(List *conditions, const Bitmapset *tables) {
+    auto may_fail_on_them = [&](Node *condition) {
+        return bms_overlap(tables_in(condition), tables) && may_raise_by_row(condition);
+    };
+    return rejects_padding(conditions, tables) &&
+           (!any_of(each(conditions), may_fail_on_them) ||
+            bms_overlap(find_nonnullable_rels(as_node(conditions)), tables));
+}
+
 bool reduce_one_join(Nest *nest) {
     for (int i = list_length(nest->padded) - 1; i >= 0; i--) {
         auto *padded = nth<Nest>(nest->padded, i);
-        if (rejects_padding(nest->conditions, all_tables(padded))) {
+        if (can_drop_padding(nest->conditions, all_tables(padded))) {
             nest->padded = list_delete_nth_cell(nest->padded, i);
             absorb(nest, padded, i);
             return true;
@@ -57,7 +73,7 @@ bool reduce_one_join(Nest *nest) {
     }
     for (auto *join : each<FullJoin>(nest->full_joins)) {
         for (int side : {0, 1}) {
-            if (!rejects_padding(nest->conditions, all_tables(join->sides.at(side))))
+            if (!can_drop_padding(nest->conditions, all_tables(join->sides.at(side))))
                 continue;
             Nest *other = join->sides.at(1 - side);
             other->conditions = list_concat_copy(other->conditions, join->conditions);

@@ -252,3 +252,24 @@ INSERT INTO sale VALUES ('1990-01-01', 0), ('9000-01-01', 3);
 CREATE MATERIALIZED VIEW v AS SELECT day, qty FROM sale;
 -- expect: view
 SELECT qty FROM sale WHERE day > now() - interval '1 day' AND 12 / qty > 1;
+
+-- case: a closed bound on a date, as far after a clock change as the change is long
+CREATE TABLE sale (d date);
+INSERT INTO sale VALUES ('2018-02-16'), ('2018-02-18'), ('2018-02-19');
+SET TimeZone = 'America/Sao_Paulo';
+CREATE MATERIALIZED VIEW v AS SELECT date_trunc('day', d) FROM sale;
+-- expect: view
+SELECT count(*) FROM sale WHERE d <= timestamptz '2018-02-18 03:00:00+00';
+-- expect: view
+SELECT count(*) FROM sale WHERE d > timestamptz '2018-02-18 03:00:00+00';
+-- expect: same
+SELECT count(*) FROM sale WHERE d >= timestamptz '2018-02-18 03:00:00+00';
+
+-- case: an outer join that the planner keeps holds rows back from a division
+CREATE TABLE note (sale_id int);
+INSERT INTO note VALUES (1);
+CREATE TABLE sale (id int, a int);
+INSERT INTO sale VALUES (1, 3), (2, 0);
+CREATE MATERIALIZED VIEW v AS SELECT id, a FROM sale;
+-- expect: view
+SELECT a FROM note LEFT JOIN sale ON id = sale_id WHERE coalesce(12 / a, 0) > 1;
