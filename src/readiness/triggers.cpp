@@ -159,7 +159,11 @@ uint64 tracking_triggers_hash(Oid relation, char kind, Oid tree) {
 
 [[gnu::hot, gnu::flatten]] void hide_tracking_triggers(TriggerDesc *&triggers) {
     auto is_ours = [](const Trigger &trigger) { return is_tracking(trigger); };
-    if (triggers == nullptr ||
+    if (triggers == nullptr)
+        return;
+    // Under the replica role another target of the statement may queue the row trigger, and the
+    // server looks it up here.
+    if (SessionReplicationRole != SESSION_REPLICATION_ROLE_REPLICA &&
         all_of(std::span(triggers->triggers, triggers->numtriggers), is_ours))
         triggers = nullptr;
     else
