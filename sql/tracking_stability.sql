@@ -31,7 +31,7 @@ SELECT expression, depends_on(expression) FROM unnest(ARRAY[
 
     'tz::date', 'ts::timestamptz', 'tz < d', 'ts = ANY (ARRAY[tz])', '(d, i) < (tz, i)',
     'date_trunc(''day'', tz)', 'extract(hour FROM tz)', 'tz + interval ''1 day''', 'tz - span',
-    'age(tz, tz)', 'tz AT TIME ZONE ''EST''', 'date_trunc(''day'', tz, ''UTC'')',
+    'age(tz, tz)', '(tz AT TIME ZONE ''EST'')::timestamptz', 'date_trunc(''day'', tz, ''UTC'')',
     'count(*) OVER (ORDER BY tz RANGE ''1 day'' PRECEDING)', 'day_of(tz)',
 
     'd::text', 'tz::text', 'span::text', 'f::text', 'b::text', 'm::text', 'ARRAY[f]::text',
@@ -52,7 +52,7 @@ SET TimeZone = 'Etc/UTC';
 SET extra_float_digits = 3;
 SELECT test.check('SELECT f::text, tz::date FROM t');
 SET extra_float_digits = 0;
-SELECT test.check('SELECT f::text FROM t');
+SELECT test.check('SELECT f::text FROM t'), test.check('SELECT tz::date FROM t');
 RESET extra_float_digits;
 SET TimeZone = 'Asia/Tokyo';
 SELECT test.check('SELECT f::text FROM t'), test.check('SELECT tz::date FROM t');
@@ -69,6 +69,18 @@ SELECT test.check($$SELECT count(*) FROM note WHERE word = '3.1416'$$),
        test.check('SELECT count(*) FROM note WHERE word = pi()::text');
 
 DROP MATERIALIZED VIEW of_pi;
+
+-- From 18 on, what an abbreviation means also depends on TimeZone. A zone's name never does.
+CREATE TABLE stamp AS SELECT timestamp '2024-01-01' AS at;
+SET TimeZone = 'UTC';
+CREATE MATERIALIZED VIEW abbreviated AS SELECT at AT TIME ZONE 'IST' AS at, count(*) FROM stamp GROUP BY 1;
+CREATE MATERIALIZED VIEW named AS SELECT at AT TIME ZONE 'Asia/Tokyo' AS at, count(*) FROM stamp GROUP BY 1;
+SET TimeZone = 'Asia/Kolkata';
+SELECT test.check($$SELECT at AT TIME ZONE 'IST', count(*) FROM stamp GROUP BY 1$$) LIKE '%: same rows',
+       test.check($$SELECT at AT TIME ZONE 'Asia/Tokyo', count(*) FROM stamp GROUP BY 1$$);
+DROP MATERIALIZED VIEW abbreviated, named;
+DROP TABLE stamp;
+RESET TimeZone;
 CREATE TEXT SEARCH CONFIGURATION words (COPY = english);
 CREATE MATERIALIZED VIEW of_cats AS SELECT count(*) FROM note WHERE word::tsvector @@ to_tsquery('words', 'cats');
 ALTER TEXT SEARCH CONFIGURATION words ALTER MAPPING FOR asciiword WITH simple;

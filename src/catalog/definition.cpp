@@ -1,6 +1,8 @@
 #include "catalog/definition.h"
 
 #include "expr/constraints.h"
+#include "expr/evaluate.h"
+#include "expr/recorded_settings.h"
 #include "pg/catalog_row.h"
 #include "pg/relation_cache.h"
 #include "pg/view_query.h"
@@ -18,8 +20,7 @@ struct Analysed {
 
     bool is_current() const {
         return definitions->holds() &&
-               first_changed_setting(setting_values, definition.settings & folded_settings) ==
-                   nullptr;
+               first_changed_setting(setting_values, definition.folded_settings) == nullptr;
     }
 };
 
@@ -53,12 +54,15 @@ const Analysed *load(Oid view, MemoryContext home, List *&relations) {
     list_deduplicate_oid(relations);
     // The analysis may fold away a call that read a setting when the view was filled.
     SettingSet settings = settings_read_by(query);
-    const char *setting_values = (settings & folded_settings) != 0 ? record_settings() : "";
+    settings_evaluated = 0;
     analyse_definition(query);
+    SettingSet folded = settings_evaluated & settings;
+    const char *setting_values = folded != 0 ? record_settings() : "";
     return in_context(home, [&] {
         query = deep_copy(query);
         return make<Analysed>(Definition{view, row->relowner, query, view_block(query),
-                                         deep_copy(columns), list_copy(relations), settings},
+                                         deep_copy(columns), list_copy(relations), settings,
+                                         folded},
                               pstrdup(setting_values), definitions);
     });
 }

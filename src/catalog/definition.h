@@ -2,14 +2,9 @@
 #pragma once
 
 #include "block/block.h"
-#include "expr/recorded_settings.h"
+#include "expr/stability.h"
 
 namespace mvrewrite {
-
-// Immutable built-in functions read these, and the analysis computes their calls on constants. So a
-// definition that depends on one tells what its view holds only under the refresh's value.
-constexpr SettingSet folded_settings =
-    float_digits_setting | bytea_output_setting | zone_abbreviations_setting | quoting_setting;
 
 struct Definition {
     Oid view;
@@ -19,6 +14,8 @@ struct Definition {
     List *columns;   // a Var of varno 0 for each, with the types that the view stores
     List *relations; // OIDs: the view, and every table and plain view that the definition rests on
     SettingSet settings;
+    // Those under which the analysis computed constants, and which every match thus relies on.
+    SettingSet folded_settings;
 };
 
 // Null if the view is gone or has no normal form. It takes no lock, and stays valid until the end

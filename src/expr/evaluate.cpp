@@ -120,6 +120,7 @@ Const *try_evaluate(const Node *expression) {
         return constant;
     if (any_at_level(expression, [](Node *node) { return !can_evaluate_node(node, false); }))
         return nullptr;
+    settings_evaluated |= settings_read_by(expression);
     MemoryContext context = CurrentMemoryContext;
     Expr *volatile result = nullptr;
     PG_TRY();

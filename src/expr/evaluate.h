@@ -2,7 +2,7 @@
 // reach.
 #pragma once
 
-#include "pg/node.h"
+#include "expr/stability.h"
 
 namespace mvrewrite {
 
@@ -10,6 +10,10 @@ namespace mvrewrite {
 // raises an error, or if it calls a function that is not compiled into the server: only those can
 // be trusted to hold nothing that an error would have to release.
 Const *try_evaluate(const Node *expression);
+
+// try_evaluate adds the settings that its results depend on; even some immutable functions read
+// one.
+inline SettingSet settings_evaluated = 0;
 
 inline bool is_null(const Node *expression) {
     return is<Const>(expression) && as<Const>(expression)->constisnull;

@@ -1,6 +1,7 @@
 #include "expr/function_traits.h"
 
 #include "pg/catalog_row.h"
+#include "pg/zone_abbreviation.h"
 
 extern "C" {
 #include "catalog/pg_aggregate.h"
@@ -103,7 +104,7 @@ std::optional<FunctionTraits> exception_for(Oid function) {
     case F_TIMEZONE_TEXT_TIMESTAMP:
     case F_TIMEZONE_TEXT_TIMESTAMPTZ:
     case F_MAKE_TIMESTAMPTZ_INT4_INT4_INT4_INT4_INT4_FLOAT8_TEXT:
-        return {{zone_abbreviations_setting}};
+        return {{zone_abbreviations_setting | (abbreviations_follow_time_zone ? zone : 0)}};
     case F_AGE_TIMESTAMPTZ_TIMESTAMPTZ:
         return {{zone}};
     case F_QUOTE_IDENT:

@@ -1,6 +1,7 @@
 #include "expr/stability.h"
 
 #include "expr/function_traits.h"
+#include "expr/time/zone.h"
 #include "pg/sql_json.h"
 #include "pg/walk.h"
 
@@ -69,6 +70,11 @@ bool mentions(const char *text, const char *word) {
     return text == nullptr || strcasestr(text, word) != nullptr;
 }
 
+SettingSet unread_for_zone(const Node *name) {
+    bool is_plain = is<Const>(name) && !chrono::may_be_abbreviation(as<Const>(name));
+    return is_plain ? time_zone_setting | zone_abbreviations_setting : 0;
+}
+
 // The function's settings that these arguments leave unread.
 SettingSet unread_settings(Oid function, const List *arguments) {
     if (arguments == NIL)
@@ -91,6 +97,12 @@ SettingSet unread_settings(Oid function, const List *arguments) {
     case F_TO_DATE:
     case F_TO_TIMESTAMP_TEXT_TEXT:
         return mentions(constant_text(arguments, 1), "TM") ? 0 : time_names_setting;
+    case F_TIMEZONE_TEXT_TIMESTAMP:
+    case F_TIMEZONE_TEXT_TIMESTAMPTZ:
+        return unread_for_zone(first(arguments));
+    case F_DATE_TRUNC_TEXT_TIMESTAMPTZ_TEXT:
+    case F_MAKE_TIMESTAMPTZ_INT4_INT4_INT4_INT4_INT4_FLOAT8_TEXT:
+        return unread_for_zone(as_node(llast(arguments)));
     case F_FORMAT_TEXT_ANY:
         return mentions(constant_text(arguments, 0), "I") ? 0 : quoting_setting;
     default:

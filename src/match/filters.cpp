@@ -87,6 +87,7 @@ bool check_view_filter(const Alignment &alignment, Assumptions &assumed, Filters
                              [](auto *rte) { return rte->rtekind != RTE_RESULT; });
         assumed.settings |= opaque ? request.view.settings
                                    : settings_read_by(all_conditions(alignment.stored_joins));
+        assumed.settings |= request.view.folded_settings;
         if ((assumed.settings & request.changed_settings) != 0) {
             mismatch = {Obstacle::Setting, NIL, request.changed_name};
             return false;

@@ -10,6 +10,9 @@ extern "C" {
 
 namespace mvrewrite {
 
+// From 18 on, those that TimeZone has used come before timezone_abbreviations.
+constexpr bool abbreviations_follow_time_zone = PG_VERSION_NUM >= 180000;
+
 // TZ or DTZ, with the seconds east of Greenwich; DYNTZ; or UNKNOWN_FIELD if it is no abbreviation.
 inline int zone_abbreviation(const char *name, int *seconds) {
     char *lower = downcase_truncate_identifier(name, static_cast<int>(strlen(name)), false);

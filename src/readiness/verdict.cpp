@@ -1,6 +1,5 @@
 #include "readiness/verdict.h"
 
-#include "catalog/definition.h"
 #include "readiness/change_log.h"
 #include "readiness/family.h"
 #include "readiness/own_writes.h"
@@ -165,15 +164,7 @@ Verdict check_readiness(Oid view, Snapshot snapshot, int max_staleness) {
                          true);
     if (!IsMVCCSnapshot(snapshot) || IsParallelWorker())
         return not_ready({"unusual_snapshot", "the statement has no snapshot of its own"}, true);
-    Verdict verdict = assess_view(view, snapshot, max_staleness);
-    const RefreshRecord *refresh = verdict.refresh;
-    if (const char *name =
-            refresh ? changed_setting(*refresh, refresh->settings & folded_settings) : nullptr)
-        return not_ready({"other_setting",
-                          psprintf("the view was refreshed under another %s", name),
-                          psprintf("refresh the view under this connection's %s", name)},
-                         true);
-    return verdict;
+    return assess_view(view, snapshot, max_staleness);
 }
 
 bool write_in_progress(Oid table) {
