@@ -1,5 +1,8 @@
 #include "rewrite/source/patch.h"
 
+#include "expr/comparison.h"
+#include "expr/evaluate.h"
+#include "expr/identity.h"
 #include "pg/entry_rights.h"
 #include "pg/walk.h"
 #include "readiness/live/capture_triggers.h"
@@ -47,6 +50,24 @@ Select PatchRequest::recomputed(Node *condition, const List *leaves) const {
     Select result;
     result.returning(result.from(definition.query, "recomputed")[columns]);
     return result;
+}
+
+List *PatchRequest::filters_by(const List *columns) const {
+    List *usable = filtered(filters, [&](Node *filter) {
+        auto test = as_comparison(filter);
+        return !may_raise(filter) && !any_var(filter, [&](Var *column) {
+            // A group passes or fails as a whole.
+            bool is_compared =
+                test && test->left == as_node(column) && test->collation == column->varcollid;
+            return !list_member_int(columns, column->varattno) ||
+                   !(is_compared || !is_grouped(outline.query) ||
+                     equal_is_identical(outline.definition(column->varattno)));
+        });
+    });
+    return mapped(usable, [&](Node *filter) {
+        return map_vars(filter,
+                        [&](const Var *column) { return outline.definition(column->varattno); });
+    });
 }
 
 Select PatchRequest::stored(Node *condition) const {

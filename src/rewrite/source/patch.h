@@ -22,6 +22,9 @@ struct PatchRequest {
     // The wanted columns of the definition over the rows that pass a condition on its tables.
     // With `leaves`, only those are read of the repair's partitioned table.
     Select recomputed(Node *condition, const List *leaves = NIL) const;
+    // Those of `filters` that cannot fail and read only these columns, over the definition's
+    // tables. They keep an unwanted row from the view's other expressions, which might fail on it.
+    List *filters_by(const List *columns) const;
     // A scan of the view, as varno 1.
     Select stored(Node *condition) const;
     Source stored_columns() const { return {view, 1}; }

@@ -108,6 +108,8 @@ private:
             }
             select.returning(list_of(value));
         }
+        for (Node *filter : each(request_.filters_by(keys_)))
+            select.where(delta.compute(filter));
         group_by_keys(select);
         return select.query;
     }

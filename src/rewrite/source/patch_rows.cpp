@@ -52,6 +52,8 @@ Query *changed_rows(const PatchRequest &request, const List *columns, bool with_
         definitions = lappend(definitions, request.outline.definition(column));
     Select select;
     Delta delta(request, definitions, select);
+    for (Node *filter : each(request.filters_by(columns)))
+        select.where(delta.compute(filter));
     select.returning(as<List>(delta.compute(as_node(definitions))));
     return select.returning(with_sign ? list_of(delta.removed()) : NIL);
 }

@@ -273,3 +273,23 @@ INSERT INTO sale VALUES (1, 3), (2, 0);
 CREATE MATERIALIZED VIEW v AS SELECT id, a FROM sale;
 -- expect: view
 SELECT a FROM note LEFT JOIN sale ON id = sale_id WHERE coalesce(12 / a, 0) > 1;
+
+-- case: divisor_is_a_count_of_no_rows
+CREATE TABLE child (id int, parent int);
+CREATE TABLE parent (id int);
+CREATE MATERIALIZED VIEW mv AS SELECT c.parent, count(c.id) FROM child c JOIN parent p ON p.id = c.parent GROUP BY 1;
+-- expect: same
+SELECT c.parent FROM child c JOIN parent p ON p.id = c.parent GROUP BY 1
+HAVING 12 / count(CASE WHEN c.parent IS NULL THEN c.id END) <= 3;
+
+-- case: pending_row_overflows_in_an_unwanted_group
+CREATE TABLE reading (id int, level float8, a int);
+INSERT INTO reading VALUES (1, 1, 2), (2, -1, 3), (3, 1, 4);
+CREATE MATERIALIZED VIEW sums AS SELECT level, sum(a * a) FROM reading GROUP BY 1;
+CREATE MATERIALIZED VIEW squares AS SELECT id, a * a AS square FROM reading;
+SELECT mvrewrite.enable('sums', live => true), mvrewrite.enable('squares', live => true);
+UPDATE reading SET a = 2147483647 WHERE id = 2;
+-- expect: view
+SELECT sum(a * a) FROM reading WHERE level > 0;
+-- expect: view
+SELECT a * a FROM reading WHERE id <> 2;
