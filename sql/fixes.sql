@@ -33,6 +33,25 @@ SELECT pg_temp.try(:'query', 'SELECT region, sum(amount) FROM deals GROUP BY reg
 SELECT pg_temp.try(:'query', 'SELECT region, count(*) FROM deals JOIN promotions USING (product) GROUP BY region');
 SELECT pg_temp.try(:'query', 'SELECT region, count(*) FROM deals GROUP BY region');
 
+-- The fix names what helps, which need not be what the query says.
+ALTER TABLE deals ADD at timestamp;
+UPDATE deals SET at = timestamp '2024-01-01' + amount * interval '1 minute';
+\set sums 'SELECT region, sum(amount) FROM deals GROUP BY region'
+SELECT pg_temp.try('SELECT sum(p.product) FROM deals JOIN promotions p ON p.product = region', :'sums');
+SELECT pg_temp.try('SELECT sum(p.product) FROM deals JOIN promotions p ON p.product = region',
+                   'SELECT region, sum(amount), count(*) FROM deals GROUP BY region');
+SELECT pg_temp.try($$SELECT sum(amount) FROM deals WHERE at >= '2024-01-05'$$, :'sums');
+SELECT pg_temp.try($$SELECT sum(amount) FROM deals WHERE at >= '2024-01-05'$$,
+                   $$SELECT region, date_trunc('day', at), sum(amount) FROM deals GROUP BY 1, 2$$);
+SELECT pg_temp.try('SELECT sum(amount) FROM deals WHERE discount > 1', 'SELECT sum(amount) FROM deals WHERE discount < 2');
+SELECT pg_temp.try('SELECT sum(amount) FROM deals WHERE discount > 1', 'SELECT discount, sum(amount) FROM deals GROUP BY 1');
+SELECT pg_temp.try('SELECT count(DISTINCT amount) FROM deals JOIN promotions p ON p.product = region',
+                   'SELECT count(DISTINCT amount) FROM deals JOIN promotions USING (product)');
+SELECT pg_temp.try(:'sums', :'sums');
+SELECT reason FROM mvrewrite.explain('SELECT max(amount), stddev(amount) FROM deals');
+SELECT reason FROM mvrewrite.explain('SELECT sum(amount) FROM deals TABLESAMPLE system (10)');
+SELECT pg_temp.try(:'query', 'SELECT region, count(*) FROM deals GROUP BY region');
+
 INSERT INTO deals VALUES (1, 1, 1, 1);
 SELECT fix FROM mvrewrite.explain(:'query') \gexec
 SELECT test.check(:'query');

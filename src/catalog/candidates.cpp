@@ -6,6 +6,7 @@
 #include "expr/aggregates.h"
 #include "expr/clauses.h"
 #include "expr/constraints.h"
+#include "flatten/anti_joins.h"
 #include "pg/catalog_row.h"
 #include "pg/relation_cache.h"
 #include "pg/walk.h"
@@ -39,7 +40,7 @@ public:
         for (Node *condition : each(all_conditions(block.joins))) {
             note(condition, &Demand::filtered);
             // A lossless join may go, and its columns with it.
-            if (!is_join_equality(condition))
+            if (!is_join_equality(condition) && !tests_padding(block.query, condition, IS_NOT_NULL))
                 note(condition, &Demand::shown);
         }
         for (Node *condition : each(block.joins->conditions))

@@ -1,5 +1,6 @@
 #include "entry/default_phases.h"
 
+#include "block/unique_keys.h"
 #include "flatten/rules.h"
 #include "knowledge/simplify.h"
 #include "pipeline/phase_list.h"
@@ -27,6 +28,7 @@ void install_default_phases() {
                          {"pull_up_subqueries", pull_up_subqueries},
                          {"simplify_sublinks", simplify_sublinks, idempotent},
                          {"canonicalise", canonicalise, idempotent},
+                         {"use_unique_keys", use_unique_keys},
                          {"apply_column_knowledge", apply_column_knowledge},
                      }},
                     {"optimization",

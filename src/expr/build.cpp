@@ -190,6 +190,14 @@ Node *case_when(Node *condition, Node *then, Node *otherwise) {
     return as_node(result);
 }
 
+Node *exists(Query *subquery) {
+    SubLink *link = makeNode(SubLink);
+    link->subLinkType = EXISTS_SUBLINK;
+    link->subselect = as_node(subquery);
+    link->location = -1;
+    return as_node(link);
+}
+
 Node *all_true(List *conditions) {
     return boolean_operation(AND_EXPR, conditions);
 }

@@ -34,6 +34,7 @@ Node *null_test(NullTestType test, Node *value);
 Node *boolean_test(BoolTestType test, Node *condition);
 Node *coalesce(Node *value, Node *otherwise);
 Node *case_when(Node *condition, Node *then, Node *otherwise = nullptr);
+Node *exists(Query *subquery);
 
 // AND and OR of any number of conditions, and the reverse. conjuncts_of(null) is NIL.
 Node *all_true(List *conditions);

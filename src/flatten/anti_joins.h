@@ -12,4 +12,11 @@ namespace mvrewrite {
 // A copy of the level in the second spelling; null if it has no such condition.
 Query *not_exists_as_left_joins(const Query *level);
 
+// Changes the level in place to the first spelling, in which a view that groups b can serve. False
+// if it has no such join, or reads b elsewhere.
+bool left_join_as_not_exists(Query *level, const Query *statement);
+
+// Is it such a test of a column that only an outer join can make NULL?
+bool tests_padding(const Query *level, const Node *condition, NullTestType kind);
+
 } // namespace mvrewrite

@@ -48,29 +48,6 @@ bool feeds_constant_to_risky_call(const TargetEntry *output, const Query *reader
            });
 }
 
-bool has_risky_condition(const Query *query) {
-    int budget = max_inspected_parts;
-    bool risky = false;
-    for_each_level(const_cast<Query *>(query), [&](Query *level) {
-        List *conditions = filtered(conjuncts_of(level->havingQual), [](Node *condition) {
-            return !contain_aggs_of_level(condition, 0);
-        });
-        any_at_level(level->jointree, [&](Node *node) {
-            auto *from = as<FromExpr>(node);
-            auto *join = as<JoinExpr>(node);
-            conditions = list_concat(conditions, conjuncts_of(from   ? from->quals
-                                                              : join ? join->quals
-                                                                     : nullptr));
-            return false;
-        });
-        risky = risky || any_of(each(conditions), [&](Node *condition) {
-                    return may_raise_when_merged(level, condition,
-                                                 bms_num_members(tables_in(condition)) > 1, budget);
-                });
-    });
-    return risky;
-}
-
 } // namespace
 
 bool change_levels(Query *statement, FunctionRef<bool(Query *)> change) {
@@ -121,6 +98,29 @@ bool is_simple_sublink(const SubLink *link) {
     return only_joins_and_filters(inner) && inner->limitCount == nullptr &&
            inner->limitOffset == nullptr && inner->jointree->fromlist != NIL &&
            !contain_volatile_functions(as_node(link));
+}
+
+bool has_risky_condition(const Query *query) {
+    int budget = max_inspected_parts;
+    bool risky = false;
+    for_each_level(const_cast<Query *>(query), [&](Query *level) {
+        List *conditions = filtered(conjuncts_of(level->havingQual), [](Node *condition) {
+            return !contain_aggs_of_level(condition, 0);
+        });
+        any_at_level(level->jointree, [&](Node *node) {
+            auto *from = as<FromExpr>(node);
+            auto *join = as<JoinExpr>(node);
+            conditions = list_concat(conditions, conjuncts_of(from   ? from->quals
+                                                              : join ? join->quals
+                                                                     : nullptr));
+            return false;
+        });
+        risky = risky || any_of(each(conditions), [&](Node *condition) {
+                    return may_raise_when_merged(level, condition,
+                                                 bms_num_members(tables_in(condition)) > 1, budget);
+                });
+    });
+    return risky;
 }
 
 bool can_remove_fence(const Query *fenced, const Query *reader) {

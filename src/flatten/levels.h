@@ -24,6 +24,10 @@ const Query *aggregated_subquery(const Query *level);
 // Could its subquery be joined to the level instead?
 bool is_simple_sublink(const SubLink *link);
 
+// Could a condition anywhere in it raise an error, if it were put to other rows than the planner
+// would put it to?
+bool has_risky_condition(const Query *statement);
+
 // The planner keeps a materialized CTE, or a subquery with OFFSET or ORDER BY, apart from its
 // reader, and users rely on that to keep a cast or a division away from rows that a filter removes.
 // Would merging the two keep that protection?

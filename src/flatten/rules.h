@@ -17,7 +17,7 @@ void drop_unread_ctes(Query *statement);
 // only filters and projects becomes part of its subquery.
 bool pull_up_subqueries(Draft &draft);
 
-// IN becomes EXISTS, and EXISTS on a unique key becomes a join.
+// IN becomes EXISTS, which keeps only the conditions on its own rows.
 bool simplify_sublinks(Draft &draft);
 
 // Every expression takes the form of expr/fold.h, and HAVING keeps only what WHERE cannot test.

@@ -2,7 +2,6 @@
 // touched: elsewhere `x IN (SELECT y ...)` can be NULL where EXISTS is false.
 #include "expr/build.h"
 #include "expr/comparison.h"
-#include "expr/constraints.h"
 #include "expr/equivalences.h"
 #include "expr/evaluate.h"
 #include "expr/identity.h"
@@ -72,32 +71,6 @@ void in_to_exists(SubLink *link) {
     link->operName = NIL;
 }
 
-// Does the subquery read one table, and pin one of its unique keys to the outer row?
-bool finds_at_most_one_row(const Query *inner) {
-    const List *from = inner->jointree->fromlist;
-    if (list_length(from) != 1 || !is<RangeTblRef>(first(from)))
-        return false;
-    Bitmapset *pinned = nullptr;
-    auto note = [&](const Comparison &equality, Node *column, Node *value) {
-        auto *var = as<Var>(column);
-        if (var && var->varlevelsup == 0 && var->varattno > 0 &&
-            var->varcollid == equality.collation && !contain_vars_of_level(value, 0))
-            pinned = bms_add_member(pinned, var->varattno);
-    };
-    for (Node *condition : each(conjuncts_of(inner->jointree->quals))) {
-        if (auto test = as_comparison(condition); test && test->strategy == BTEqualStrategyNumber) {
-            note(*test, test->left, test->right);
-            note(*test, test->right, test->left);
-        }
-    }
-    return contain_vars_of_level(inner->jointree->quals, 1) &&
-           any_of(constraints_of(rte_at(inner, first<RangeTblRef>(from)->rtindex)).keys,
-                  [&](const UniqueKey &key) {
-                      return all_of(each_int(key.columns),
-                                    [&](int column) { return bms_is_member(column, pinned); });
-                  });
-}
-
 // EXISTS (SELECT ... WHERE p AND q)  =  p AND EXISTS (SELECT ... WHERE q), if p is about the outer
 // row, or about inner columns that q makes identical to its columns.
 List *take_outer_conditions(Query *inner) {
@@ -154,15 +127,7 @@ bool simplify_level(Query *query) {
             conditions = list_concat(conditions, outer);
             changed = true;
         }
-        if (is_semi_join && finds_at_most_one_row(inner)) {
-            merge_range_table(query, inner);
-            query->jointree->fromlist =
-                list_concat(query->jointree->fromlist, inner->jointree->fromlist);
-            conditions = list_concat(conditions, conjuncts_of(inner->jointree->quals));
-            changed = true;
-        } else {
-            conditions = lappend(conditions, condition);
-        }
+        conditions = lappend(conditions, condition);
     }
     query->jointree->quals = where_clause(conditions);
     return changed;

@@ -35,10 +35,7 @@ public:
 private:
     bool fail(Obstacle obstacle, const Bitmapset *tables) {
         blamed_ = bms_intersect(tables, it_.mapped);
-        const auto *rte = nth<RangeTblEntry>(it_.range_table, bms_prev_member(tables, -1) - 1);
-        const char *name = rte->rtekind == RTE_RELATION ? get_rel_name(rte->relid) : nullptr;
-        mismatch_ = {obstacle, NIL,
-                     quote_identifier(name != nullptr ? name : rte->eref->aliasname)};
+        mismatch_ = {obstacle, NIL, it_.table_name(bms_prev_member(tables, -1))};
         return false;
     }
 
@@ -247,6 +244,12 @@ private:
 
 bool Alignment::reads_mapped(const void *tree) const {
     return any_var(tree, [&](Var *var) { return bms_is_member(var->varno, mapped); });
+}
+
+const char *Alignment::table_name(int table) const {
+    const auto *rte = nth<RangeTblEntry>(range_table, table - 1);
+    const char *name = rte->rtekind == RTE_RELATION ? get_rel_name(rte->relid) : nullptr;
+    return quote_identifier(name != nullptr ? name : rte->eref->aliasname);
 }
 
 bool ignores_repeats(const MatchRequest &request) {

@@ -43,6 +43,7 @@ struct Alignment {
 
     bool is_padded() const { return home != joins; }
     bool reads_mapped(const void *tree) const;
+    const char *table_name(int table) const; // quoted
     // The tables that the rewritten query still reads.
     Bitmapset *other_tables() const { return bms_del_member(all_tables(joins), source); }
 };

@@ -189,7 +189,10 @@ Match *match_view(const MatchRequest &request, Mismatch &nearest) {
     } else if (request.query.joins == nullptr) {
         nearest = {Obstacle::UnsupportedQuery, NIL, request.query.obstacle};
     } else {
-        nearest = {Obstacle::DifferentQuery, NIL, "a subquery"};
+        bool samples = any_of(each<RangeTblEntry>(request.query.query->rtable),
+                              [](auto *rte) { return rte->tablesample != nullptr; });
+        nearest = samples ? Mismatch{Obstacle::UnsupportedQuery, NIL, "TABLESAMPLE"}
+                          : Mismatch{Obstacle::DifferentQuery, NIL, "a subquery"};
         match = PairingSearch(request, nearest).run();
         for (auto *respelling : {match_anti_joins, match_filtered_subqueries})
             if (match == nullptr || match->techniques.has(Technique::join_back))

@@ -1,5 +1,6 @@
 #include "match/mismatch.h"
 
+#include "expr/aggregates.h"
 #include "pg/catalog_row.h"
 #include "pg/expression_text.h"
 
@@ -14,6 +15,10 @@ const char *listed(const Mismatch &mismatch, const char *separator,
         appendStringInfo(&text, "%s%s", text.len > 0 ? separator : "",
                          expression_text(subject, mismatch.range_table));
     return text.data;
+}
+
+bool never_rolls_up(Node *subject) {
+    return is<Aggref>(subject) && roll_up(as<Aggref>(subject), subject) == nullptr;
 }
 
 } // namespace
@@ -59,7 +64,7 @@ Reason describe(const Mismatch &mismatch, Oid view) {
         all = listed(mismatch, " AND ", every);
         return {"view_filter",
                 psprintf("the view keeps only rows where %s, and the query may want others", all),
-                psprintf("remove %s from the view", all)};
+                psprintf("remove %s from the view%s", all, word ? word : "")};
     case Obstacle::GroupingSets:
         return {"grouping_sets", "the rows of the grouping sets cannot be told apart",
                 "group the view plainly by all of the keys, or add grouping() of them to it"};
@@ -82,6 +87,8 @@ Reason describe(const Mismatch &mismatch, Oid view) {
                          all),
                 "group the view by the query's own expression"};
     case Obstacle::NoRollUp:
+        if (any_of(each(mismatch.subjects), never_rolls_up))
+            all = listed(mismatch, ", ", never_rolls_up);
         return {"no_roll_up", psprintf("%s cannot be combined from the view's finer groups", all),
                 "create a view with the query's own GROUP BY"};
     case Obstacle::MissingColumn:

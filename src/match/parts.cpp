@@ -73,6 +73,18 @@ bool is_finite(const Node *factor) {
     return is_integer(exprType(bare)) || exprTypmod(bare) >= 0;
 }
 
+// The operand of a cast that only allows a numeric more digits before its point.
+Node *widened_numeric(const Node *expression) {
+    auto *cast = as<FuncExpr>(expression);
+    int32 from =
+        cast && cast->funcid == F_NUMERIC_NUMERIC_INT4 ? exprTypmod(first(cast->args)) : -1;
+    int32 to = from >= 0 ? exprTypmod(expression) : -1;
+    // A typmod has the scale in its lower half.
+    return from >= 0 && to >= from && static_cast<uint16>(from) == static_cast<uint16>(to)
+               ? first(cast->args)
+               : nullptr;
+}
+
 Node *add_parts(Node *a, Node *b) {
     Node *result = coalesce(arithmetic("+", a, b), a);
     as<CoalesceExpr>(result)->args = lappend(as<CoalesceExpr>(result)->args, b);
@@ -106,7 +118,8 @@ Node *without_widening(Node *argument) {
         argument = bare;
     while (Node *narrow = widened_integer(argument))
         argument = narrow;
-    return argument;
+    Node *narrow = widened_numeric(argument);
+    return narrow != nullptr ? without_widening(narrow) : argument;
 }
 
 // A zero that leaves the scale of a sum as it is, unlike 0.000.
@@ -185,10 +198,30 @@ Node *Totals::stored(AggregateKind kind, const Aggref *call, Node *argument, Lis
     return found;
 }
 
+// count(*) FILTER (WHERE x IS NULL) = count(*) - count(x)
+Node *Totals::count_of_nulls(List *conditions) {
+    for (Node *condition : each(conditions)) {
+        auto *test = as<NullTest>(condition);
+        if (test == nullptr || test->nulltesttype != IS_NULL || test->argisrow ||
+            may_raise_by_row(as_node(conditions)))
+            continue;
+        List *others = list_delete_ptr(list_copy(conditions), condition);
+        Node *all = stored(AggregateKind::Count, nullptr, nullptr, others);
+        Node *known = all ? stored(AggregateKind::Count, nullptr, nullptr,
+                                   with(others, is_not_null(as_node(test->arg))))
+                          : nullptr;
+        if (known != nullptr)
+            return arithmetic("-", all, coalesce(known, int8_const(0)));
+    }
+    return nullptr;
+}
+
 // A padded row is one row of the join, with no row of the view behind it.
 Node *Totals::count(List *conditions) {
-    if (!counts_padded_rows(conditions))
-        return stored(AggregateKind::Count, nullptr, nullptr, conditions);
+    if (!counts_padded_rows(conditions)) {
+        Node *part = stored(AggregateKind::Count, nullptr, nullptr, conditions);
+        return part != nullptr ? part : count_of_nulls(conditions);
+    }
     Node *rows = row_count();
     assumes_rows_ = true;
     return rows != nullptr ? only_if(conditions, coalesce(rows, int8_const(1))) : nullptr;
@@ -207,12 +240,19 @@ Node *Totals::sum(Node *argument, List *conditions, bool null_as_zero) {
         part = sum_of_choice(choice, conditions);
     else if (exact_operator(argument) != 0 && cannot_overflow(as<OpExpr>(argument)))
         part = sum_of_arithmetic(as<OpExpr>(argument), conditions);
+    else if (is<OpExpr>(argument) && as<OpExpr>(argument)->opfuncid == F_NUMERIC_UMINUS)
+        part = sum_of_opposite(first(as<OpExpr>(argument)->args), conditions, null_as_zero);
     else if (cast && (cast->funcid == F_FLOAT8_INT2 || cast->funcid == F_FLOAT8_INT4 ||
                       cast->funcid == F_FLOAT8_INT8 ||
                       (cast->funcid == F_FLOAT8_NUMERIC && exprTypmod(first(cast->args)) >= 0)))
         part = as_part_of(argument, sum(first(cast->args), conditions, null_as_zero));
     assumed_.techniques.add(Technique::split_aggregate, part != nullptr);
     return part;
+}
+
+Node *Totals::sum_of_opposite(Node *operand, List *conditions, bool null_as_zero) {
+    Node *part = as_part_of(operand, sum(operand, conditions, null_as_zero));
+    return part != nullptr ? call(F_NUMERIC_UMINUS, list_of(part)) : nullptr;
 }
 
 // A value that is the same in n rows adds up to n times itself.

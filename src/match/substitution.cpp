@@ -5,6 +5,7 @@
 #include "expr/clauses.h"
 #include "expr/comparison.h"
 #include "expr/evaluate.h"
+#include "expr/fold.h"
 #include "match/error_guard.h"
 #include "match/fetch_by_key.h"
 #include "match/grouping_sets.h"
@@ -58,11 +59,13 @@ private:
 
     bool has_remainder() const { return filters_.uncovered != NIL || filters_.edges != NIL; }
 
-    // A column that the filter pins to 0 may have left 10 / 0 behind.
+    // A column that the filter pins to 0, or a count of no rows, may have left 10 / 0 behind.
     bool has_failing_constant() {
-        if (!it_.rows.classes().has_constants() && !filters_.classes.has_constants())
+        if (!it_.rows.classes().has_constants() && !filters_.classes.has_constants() &&
+            !assumed_.techniques.has(Technique::split_aggregate))
             return false;
-        if (!any_node(list_of(match_.expressions(), filters_.residual), fails_when_planned))
+        if (!any_node(fold(as_node(list_of(match_.expressions(), filters_.residual))),
+                      fails_when_planned))
             return false;
         mismatch_ = {Obstacle::UnsupportedQuery, NIL,
                      "an expression that fails for its filter's constant"};
@@ -289,6 +292,21 @@ private:
     List *lookups_ = NIL;  // hold where a fetched table's row is the one behind the view's
 };
 
+// Without its filter the view would still have to join, and to show what the query filters by.
+Mismatch filter_in_the_way(const Alignment &alignment, List *uncovered) {
+    if (List *joins = filtered(uncovered, is_join_equality))
+        return {Obstacle::JoinsDiffer, NIL,
+                alignment.table_name(bms_prev_member(tables_in(joins), -1))};
+    bool lacks_column = any_var(uncovered, [&](Var *column) {
+        auto is_it = [&](Node *other) { return same(column, other); };
+        return any_at_level(alignment.home->conditions, is_it) &&
+               !any_of(alignment.columns,
+                       [&](const ViewColumn &stored) { return is_it(stored.definition); });
+    });
+    return {Obstacle::ViewFilter, uncovered,
+            lacks_column ? ", and give it the columns that the query filters by" : nullptr};
+}
+
 } // namespace
 
 Match *substitute(const Alignment &alignment, Mismatch &mismatch, Bitmapset *&blamed) {
@@ -302,7 +320,7 @@ Match *substitute(const Alignment &alignment, Mismatch &mismatch, Bitmapset *&bl
     if (!check_view_filter(alignment, assumed, filters, mismatch))
         return nullptr;
     if (filters.uncovered != NIL && !remainder_can_cover(alignment, filters)) {
-        mismatch = {Obstacle::ViewFilter, filters.uncovered};
+        mismatch = filter_in_the_way(alignment, filters.uncovered);
         return nullptr;
     }
     mismatch = {Obstacle::GroupingSets};
@@ -314,7 +332,7 @@ Match *substitute(const Alignment &alignment, Mismatch &mismatch, Bitmapset *&bl
         if (Match *match = attempt(nullptr, mismatch))
             return match;
         if (filters.uncovered != NIL && mismatch.obstacle == Obstacle::NoRollUp)
-            mismatch = {Obstacle::ViewFilter, filters.uncovered};
+            mismatch = filter_in_the_way(alignment, filters.uncovered);
         blamed = mismatch.obstacle >= Obstacle::InexactKey
                      ? bms_int_members(tables_in(mismatch.subjects), alignment.mapped)
                      : nullptr;

@@ -211,6 +211,11 @@ void Totals::blame(const Aggref *call, Mismatch &mismatch) {
     Node *filter = as_node(call->aggfilter);
     if (call->aggdistinct != NIL && !columns_.stored_total(as_node(call), scope_))
         return columns_.blame(as_node(call->args), scope_, mismatch);
+    // Of a key, or of a table that the view lacks.
+    if ((kind == AggregateKind::Sum || kind == AggregateKind::Count ||
+         kind == AggregateKind::Average) &&
+        computed(as_node(list_of(argument, filter))) != nullptr && row_count() == nullptr)
+        return lacks(Obstacle::MissingAggregate, aggregate(F_COUNT_, nullptr));
     if (kind == AggregateKind::Average && call->aggdistinct == NIL && call->aggorder == NIL) {
         argument = exprType(argument) == FLOAT4OID ? cast_to(FLOAT8OID, argument) : argument;
         for (const Aggref *part : {aggregate(sum_function(exprType(argument)), argument, filter),

@@ -42,8 +42,10 @@ private:
     Node *stored(AggregateKind kind, const Aggref *call, Node *argument, List *conditions,
                  bool null_as_zero = false);
     Node *count(List *conditions);
+    Node *count_of_nulls(List *conditions);
     Node *sum(Node *argument, List *conditions, bool null_as_zero = false);
     Node *sum_of_key(Node *value, List *conditions);
+    Node *sum_of_opposite(Node *operand, List *conditions, bool null_as_zero);
     Node *sum_of_choice(const CaseExpr *choice, List *conditions);
     Node *sum_of_arithmetic(const OpExpr *operation, List *conditions);
     Node *sum_of_squares(Node *argument, List *conditions);

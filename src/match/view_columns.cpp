@@ -63,6 +63,36 @@ bool respects_equality(const Node *node) {
            });
 }
 
+// at >= d is at::date >= d, and so is <, for a date d. Not for a timestamptz: in some zones a day's
+// first hour comes twice.
+Node *compared_by_day(const Node *condition) {
+    auto test = as_comparison(condition);
+    if (test && exprType(test->left) == DATEOID)
+        test = Comparison{test->right, test->left, commuted(test->strategy), test->family,
+                          test->collation};
+    if (!test || exprType(test->left) != TIMESTAMPOID || exprType(test->right) != DATEOID ||
+        !contain_var_clause(test->right) ||
+        (test->strategy != BTGreaterEqualStrategyNumber && test->strategy != BTLessStrategyNumber))
+        return nullptr;
+    return comparison(test->strategy, cast_to(DATEOID, test->left), test->right);
+}
+
+// A view by day serves any range of times, and is far smaller than one by the time itself.
+Node *day_of_bounded_time(const Node *condition) {
+    auto test = as_comparison(condition);
+    if (!test || !is<Var>(test->left) || contain_var_clause(test->right) ||
+        test->strategy == BTEqualStrategyNumber || test->strategy == not_equal_strategy)
+        return nullptr;
+    Oid type = exprType(test->left);
+    Node *day = as_node(makeConst(TEXTOID, -1, DEFAULT_COLLATION_OID, -1,
+                                  CStringGetTextDatum("day"), false, false));
+    return type == TIMESTAMPOID || type == TIMESTAMPTZOID
+               ? call(type == TIMESTAMPOID ? F_DATE_TRUNC_TEXT_TIMESTAMP
+                                           : F_DATE_TRUNC_TEXT_TIMESTAMPTZ,
+                      list_of(day, test->left))
+               : nullptr;
+}
+
 } // namespace
 
 ViewColumns::ViewColumns(const Alignment &alignment, const List *keys, const Bitmapset *fetched,
@@ -201,6 +231,8 @@ Node *ViewColumns::compute_parts(Node *expression, const Scope &scope) const {
 Node *ViewColumns::compute_test(Node *test, const Scope &scope) const {
     if (Node *opposite = is<OpExpr>(test) ? stored(negate_clause(test), scope, false) : nullptr)
         return as_node(make_notclause(as_expr(opposite)));
+    if (Node *by_day = compared_by_day(test))
+        return compute(by_day, scope);
     auto *padding = as<NullTest>(test);
     auto *column = padding && !padding->argisrow ? as<Var>(padding->arg) : nullptr;
     for (const Nest *nest : each<Nest>(column ? alignment_.view_joins->padded : NIL)) {
@@ -265,7 +297,10 @@ void ViewColumns::blame(Node *expression, const Scope &scope, Mismatch &mismatch
         if (compute(column, scope) != nullptr)
             continue;
         worsen(stored(column, scope, true) ? Obstacle::InexactKey : Obstacle::MissingColumn);
-        mismatch.subjects = list_append_unique(mismatch.subjects, column);
+        Node *day = request.view.block.grouped ? day_of_bounded_time(expression) : nullptr;
+        bool day_helps = day != nullptr &&
+                         !any_of(keys_, [&](const Key &key) { return same(key.definition, day); });
+        mismatch.subjects = list_append_unique(mismatch.subjects, day_helps ? day : column);
     }
 }
 

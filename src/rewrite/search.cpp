@@ -1,7 +1,10 @@
 #include "rewrite/search.h"
 
 #include "catalog/enrolment.h"
+#include "expr/build.h"
+#include "flatten/anti_joins.h"
 #include "flatten/nested_aggregates.h"
+#include "flatten/null_filters.h"
 #include "flatten/union_aggregates.h"
 #include "pg/normal_form.h"
 #include "pg/walk.h"
@@ -15,12 +18,21 @@ namespace {
 constexpr int max_levels = 1000;
 constexpr std::size_t max_doubtful_steps = 4;
 
-// Brings aggregates and filters down to the tables of a subquery, unless a view may hold the two
-// levels as they are, which it would not recognise afterwards.
-void move_work_down(Search &search, Query *level, bool repeats_matter) {
+// Is it a LEFT JOIN that wants only the rows without a partner?
+bool may_be_anti_join(const Query *level) {
+    return level->commandType == CMD_SELECT && list_length(level->rtable) > 1 &&
+           any_of(each(conjuncts_of(level->jointree->quals)), [&](Node *condition) {
+               return is<NullTest>(condition) &&
+                      (is_grouped(level) || tests_padding(level, condition, IS_NULL));
+           });
+}
+
+// Spells the level in ways that suit other views, unless a view may hold it as it is, which it
+// would not recognise afterwards.
+void respell(Search &search, Query *level, bool repeats_matter) {
     auto has_no_candidate = [&] {
         return query_block(level).obstacle == nullptr &&
-               site_of(search, level, repeats_matter).candidates.empty();
+               !site_of(search, level, repeats_matter).is_promising;
     };
     while (aggregates_groups(level) && has_no_candidate() && merge_aggregates(level))
         search.state->sites.erase(level);
@@ -28,13 +40,19 @@ void move_work_down(Search &search, Query *level, bool repeats_matter) {
         aggregate_each_arm(level);
         search.state->sites.erase(level);
     }
+    while (may_be_anti_join(level) && has_no_candidate() &&
+           left_join_as_not_exists(level, search.query))
+        search.state->sites.erase(level);
+    if (filters_aggregated_nulls(level) && has_no_candidate() &&
+        move_null_filters_into_aggregates(level, search.query))
+        search.state->sites.erase(level);
     if (reads_subquery(level) && has_no_candidate() && push_risky_filters(level))
         search.state->sites.erase(level);
 }
 
 void find_sites(Search &search, Query *level, bool repeats_matter) {
     check_stack_depth();
-    move_work_down(search, level, repeats_matter);
+    respell(search, level, repeats_matter);
     if (Site &site = site_of(search, level, repeats_matter); !site.candidates.empty())
         search.state->blocks.push_back(&site);
     for_each_inner_level(level, repeats_matter,
@@ -58,7 +76,7 @@ bool worth_searching(const Query *statement) {
     for_each_level(const_cast<Query *>(statement), [&](Query *level) {
         levels++;
         can_use_groups |= is_grouped(level) || level->distinctClause || level->setOperations ||
-                          level->hasSubLinks;
+                          level->hasSubLinks || may_be_anti_join(level);
         for (auto *rte : each<RangeTblEntry>(level->rtable)) {
             if (rte->rtekind != RTE_RELATION || views_on(rte->relid).empty() ||
                 (level->commandType != CMD_SELECT))

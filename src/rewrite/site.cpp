@@ -129,9 +129,11 @@ Site &site_of(Search &search, Query *level, bool repeats_matter) {
         return rte->rtekind == RTE_RELATION && list_member_oid(tables, rte->relid);
     });
     search.aggregates |= site->block->grouped && reads_one;
+    site->candidates = candidates_for(*site->block, tables, repeats_matter, true);
+    site->is_promising = !site->candidates.empty();
     // A level that only wraps others is not worth a word about every view.
-    site->candidates = candidates_for(*site->block, tables, repeats_matter,
-                                      search.breadth != Breadth::Explain || !reads_one);
+    if (search.breadth == Breadth::Explain && reads_one)
+        site->candidates = candidates_for(*site->block, tables, repeats_matter, false);
     return *site;
 }
 

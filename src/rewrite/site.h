@@ -18,6 +18,7 @@ struct Site {
     bool repeats_matter;
     std::optional<Block> block{}; // only if there are candidates
     Vector<RankedView> candidates{};
+    bool is_promising = false; // Breadth::Explain lists views that their signatures rule out, too
     bool is_matched = false;
     Vector<SiteMatch> matches{}; // the most promising first
 };

@@ -8,6 +8,7 @@ from .tree import Expr, call
 COUNT_ALL = Expr("count(*)", "int", role="aggregate")
 COUNTS = [("count({})", "int"), ("count({})", "int"), ("count(DISTINCT {})", "int")]
 STATISTICS = [(f"{name}({{}})", "loose") for name in ("avg", "avg", "avg", "var_pop", "stddev_samp")]
+SUMMED = ("({0} + {1})", "({0} - {1})", "({0} * {1})") * 2 + ("(-{0})", "({0})::numeric(20,2)")
 # By argument type. None depends on the order of its input, or on which of two equal values it meets first.
 AGGREGATES = {
     "int": [("sum({})", "loose")] * 8 + STATISTICS + [
@@ -84,6 +85,8 @@ class Aggregates:
             return self.conditional(whole, keys)
         if not args or "FILTER" in whole.template:
             return dice.pick((whole, aggregate("sum(1)", "int"), aggregate("count(1)", "int")))
+        if roll < 0.81:
+            return aggregate("count(*) FILTER (WHERE {} IS NULL)", "int", args[0])
         if roll < 0.85:
             return self.of(args[0])
         if args[0].type in ("float", "span"):
@@ -95,8 +98,7 @@ class Aggregates:
         others = [arg for other in stored for arg in other.operands() if arg.type in ("int", "num")]
         others += [key for key in keys if key.type == "int"] + [self.scalars.constant("int")]
         return aggregate("sum({})", "loose",
-                         call(dice.pick(("({0} + {1})", "({0} - {1})", "({0} * {1})")), "loose",
-                              args[0], dice.pick(others)))
+                         call(dice.pick(SUMMED), "loose", args[0], dice.pick(others)))
 
     def window(self, pool: Pool) -> Expr:
         """Peers get the same value, so the order among them does not show."""

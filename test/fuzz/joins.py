@@ -105,10 +105,30 @@ class Joins:
             where += (self.scalars.predicate(pool),) if self.dice.chance(0.3) else ()
             return test(self.dice.pick(("(EXISTS ({}))", "(NOT EXISTS ({}))")), Select(scan, (), on + where))
         if roll < 0.85:
+            inner = self.extended(scan, columns(scan), ["INNER"]) if self.dice.chance(0.3) else scan
             return test(self.dice.pick(("({} IN ({}))", "({} IN ({}))", "({} NOT IN ({}))", "({} > ANY ({}))")),
-                        near, Select(scan, (far,), where))
+                        near, Select(inner, (far,), where))
         count = Select(scan, (call("count(*)", "int"),), on + where)
         return test("(({}) >= {})", count, self.scalars.constant("int"))
+
+    def found_again(self, source: Source, pool: list[Expr]) -> Exprs:
+        """As an ORM filters a table: by looking its own key, or what is none, up in it."""
+        scan, alias = self.dice.pick(source.scans()), self.alias("s")
+        if scan.query:
+            return ()
+        own, again = table_columns(scan.name, scan.alias), table_columns(scan.name, alias)
+        key = KEYS[scan.name] if self.dice.chance(0.85) else ["a"]
+        usable = [again[name] for name, column in own.items() if column in pool] or list(again.values())
+        where = (*(test("({} = {})", own[name], again[name]) for name in key), self.scalars.predicate(usable))
+        return (test("(EXISTS ({}))", Select(Scan(alias, scan.name), (), where)),)
+
+    def without_partner(self, query: Select, pool: list[Expr]) -> Select:
+        """The shops to which a LEFT JOIN finds none of the query's rows."""
+        dice, alias = self.dice, self.alias()
+        shop = table_columns("shop", alias)
+        link = test("({} = {})", dice.pick(pool), shop[dice.pick(("id", "a"))])
+        missing = test("({} IS NULL)", dice.pick((*columns(query.source)[:2], dice.pick(columns(query.source)), *pool)))
+        return Select(Join("LEFT", Scan(alias, "shop"), query.source, (link, *query.where)), (shop["b"],), (missing,))
 
     def changed(self, query: Select) -> Select:
         """The query with one change to its joins, which may or may not keep its meaning."""

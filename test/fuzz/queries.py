@@ -41,6 +41,12 @@ class Queries:
         query, pool = self.block()
         if self.dice.chance(0.04) and query.aggregates():
             return self.above_finer_groups(query)
+        if self.dice.chance(0.02) and query.aggregates():
+            return self.above_distinct_rows(query)
+        if self.dice.chance(0.02) and (integers := [expr for expr in pool if expr.type == "int"]):
+            query = self.joins.without_partner(query, integers)
+            return query if self.dice.chance(0.5) else replace(query, keys=query.outputs,
+                                                               outputs=(*query.outputs, COUNT_ALL))
         return self.wrapped(query, pool) if self.dice.chance(0.2) else query
 
     def own_query(self) -> Select:
@@ -72,6 +78,13 @@ class Queries:
         pool = columns(scan)
         stored = [replace(total, args=tuple(pool[len(keys):])), COUNT_ALL]
         return Queries(self.views, rows).summary(Select(scan), pool[:len(keys)], stored)
+
+    def above_distinct_rows(self, query: Select) -> Select:
+        """As an ORM counts: the distinct values of what may be a key."""
+        scans = self.dice.some(query.source.scans(), 1, 3)
+        keys = unique([column for scan in scans for column in columns(scan)[:self.dice.pick((1, 2, 2))]])
+        rows = Select(query.source, keys, query.where, distinct=True)
+        return Select(Scan(self.joins.alias(), query=rows), (COUNT_ALL,))
 
     def above_finer_groups(self, query: Select) -> Select:
         """Aggregates of the query's results, for which it groups by one more column."""
@@ -113,6 +126,9 @@ class Queries:
         if pool:
             where += tuple(self.scalars.predicate(pool) for _ in range(dice.pick((0, 0, 0, 1, 1, 2))))
             where += (self.joins.sublink(pool, source),) if dice.chance(0.06) else ()
+        where += self.joins.found_again(source, pool) if dice.chance(0.03) else ()
+        aggregated = [operand for total in stored for operand in total.operands()]
+        where += (test("({} IS NOT NULL)", dice.pick(aggregated)),) if aggregated and dice.chance(0.04) else ()
         integers = [expr for expr in pool if expr.type == "int"]
         if integers and self.scalars.hazards and dice.chance(0.6):
             where += self.scalars.hazard(dice.pick(integers), pool)

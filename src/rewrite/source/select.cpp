@@ -121,14 +121,6 @@ List *from_outside(const List *expressions) {
     return copy;
 }
 
-Node *exists(Query *subquery) {
-    SubLink *link = makeNode(SubLink);
-    link->subLinkType = EXISTS_SUBLINK;
-    link->subselect = as_node(subquery);
-    link->location = -1;
-    return as_node(link);
-}
-
 Node *negated(Node *condition) {
     return as_node(make_notclause(as_expr(condition)));
 }

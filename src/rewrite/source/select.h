@@ -41,7 +41,6 @@ Query *with_shared(List *shared, Query *body);
 
 // Expressions of a level, as a subquery of it writes them.
 List *from_outside(const List *expressions);
-Node *exists(Query *subquery);
 Node *negated(Node *condition);
 Node *row_of(Node *value);
 
