@@ -6,6 +6,7 @@
 extern "C" {
 #include "access/transam.h"
 #include "catalog/pg_proc.h"
+#include "optimizer/cost.h"
 #include "utils/fmgrtab.h"
 }
 
@@ -195,6 +196,14 @@ bool may_raise_by_row(const Node *expression) {
         return may_raise_itself(node) && (is<Aggref>(node) || contain_vars_of_level(node, 0) ||
                                           contain_aggs_of_level(node, 0));
     });
+}
+
+Cost cost_to_test(const Node *condition) {
+    if (checkExprHasSubLink(as_node(condition)))
+        return std::numeric_limits<Cost>::infinity();
+    QualCost cost;
+    cost_qual_eval_node(&cost, as_node(condition), nullptr);
+    return cost.per_tuple;
 }
 
 } // namespace mvrewrite

@@ -33,4 +33,7 @@ bool may_raise(const Node *expression);
 // The same, leaving out the parts that read no column and so fail for every row or for none.
 bool may_raise_by_row(const Node *expression);
 
+// What the planner orders the conditions of a scan by.
+Cost cost_to_test(const Node *condition);
+
 } // namespace mvrewrite

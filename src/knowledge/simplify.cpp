@@ -3,6 +3,7 @@
 
 #include "expr/build.h"
 #include "expr/clauses.h"
+#include "expr/evaluate.h"
 #include "expr/fold.h"
 #include "knowledge/inference.h"
 #include "knowledge/reduce.h"
@@ -77,6 +78,36 @@ Node *literal_output(Node *expression, const Facts &rows) {
     return is<Const>(value) ? labelled_like(expression, value) : expression;
 }
 
+// The planner tests cheap conjuncts first. Would a piece of `reduced` that can fail be tested
+// before something that protects it in the original?
+bool jumps_its_turn(const List *conjuncts, int position, Node *reduced) {
+    using Turn = std::pair<Cost, int>;
+    Turn original{cost_to_test(nth(conjuncts, position)), position};
+    Cost dearest_piece = 0;
+    return any_of(each(conjuncts_of(fold(reduced))), [&](Node *piece) {
+        Turn turn{cost_to_test(piece), position};
+        dearest_piece = std::max(dearest_piece, turn.first);
+        bool jumps = turn.first < dearest_piece;
+        for (int i = 0; i < list_length(conjuncts) && !jumps && turn < original; i++) {
+            Turn other{cost_to_test(nth(conjuncts, i)), i};
+            jumps = turn < other && other < original;
+        }
+        return jumps && may_raise_by_row(piece);
+    });
+}
+
+Node *reduce_conjuncts(Node *condition, const Reduction &facts) {
+    const List *conjuncts = conjuncts_of(condition);
+    List *kept = NIL;
+    for (Node *conjunct : each(conjuncts)) {
+        Node *reduced = reduce_filter(conjunct, facts);
+        bool stays = reduced == conjunct || (may_raise_by_row(reduced) &&
+                                             jumps_its_turn(conjuncts, list_length(kept), reduced));
+        kept = lappend(kept, stays ? conjunct : reduced);
+    }
+    return std::ranges::equal(each(kept), each(conjuncts)) ? condition : all_true(kept);
+}
+
 class Simplifier {
 public:
     explicit Simplifier(Query *statement) : statement_(statement) {}
@@ -89,7 +120,7 @@ public:
         if (!only_reads(level.query) || !may_reduce(condition, input))
             return;
         Facts sources = input.without_conditions();
-        replace_filter(condition, reduce_filter(condition, {&sources}));
+        replace_filter(condition, reduce_conjuncts(condition, {&sources}));
     }
 
     void simplify_level(const Level &level) {
@@ -133,7 +164,7 @@ private:
         Query *query = level.query;
         Reduction facts{feeds_grouping_sets(&level) ? nullptr : &rows, &level.rows};
         if (may_reduce(query->havingQual, level.rows))
-            replace_filter(query->havingQual, reduce_filter(query->havingQual, facts));
+            replace_filter(query->havingQual, reduce_conjuncts(query->havingQual, facts));
 
         // The planner would carry a subquery's constant into its parent's 1 / x.
         bool is_nested = level.parent != nullptr;

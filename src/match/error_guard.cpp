@@ -9,7 +9,6 @@
 
 extern "C" {
 #include "access/transam.h"
-#include "optimizer/cost.h"
 }
 
 namespace mvrewrite {
@@ -25,14 +24,6 @@ bool is_search(const Node *condition) {
 
 bool is_sublink_test(const Node *condition) {
     return is<SubLink>(is_notclause(condition) ? first(as<BoolExpr>(condition)->args) : condition);
-}
-
-Cost cost_of(const Node *condition) {
-    if (checkExprHasSubLink(as_node(condition)))
-        return std::numeric_limits<Cost>::infinity();
-    QualCost cost;
-    cost_qual_eval_node(&cost, as_node(condition), nullptr);
-    return cost.per_tuple;
 }
 
 // Given a.x = b.x, the planner tests f(a.x) = b.x on a's scan.
@@ -64,7 +55,7 @@ Turn turn_of(const Node *condition, int position, const Equivalences &classes) {
     auto test = as_comparison(condition);
     Node *as_planned = deep_copy(condition);
     convert_saop_to_hashed_saop(as_planned);
-    return {waits_for_join(condition, classes), cost_of(as_planned),
+    return {waits_for_join(condition, classes), cost_to_test(as_planned),
             test && test->strategy == BTEqualStrategyNumber, position};
 }
 
@@ -90,7 +81,7 @@ List *in_tested_order(List *conditions) {
 }
 
 bool keeps_its_turn(const Node *original, const Node *rewritten) {
-    return cost_of(original) == cost_of(rewritten);
+    return cost_to_test(original) == cost_to_test(rewritten);
 }
 
 List *guarded(const List *conditions, const List *earlier) {

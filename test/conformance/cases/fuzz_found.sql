@@ -293,3 +293,12 @@ UPDATE reading SET a = 2147483647 WHERE id = 2;
 SELECT sum(a * a) FROM reading WHERE level > 0;
 -- expect: view
 SELECT a * a FROM reading WHERE id <> 2;
+
+-- case: reduced_condition_keeps_its_turn
+CREATE TABLE sale (id int NOT NULL, a int NOT NULL, b int);
+INSERT INTO sale VALUES (1, 0, 0), (2, 3, 5);
+CREATE MATERIALIZED VIEW mv AS SELECT id, a, b FROM sale;
+-- expect: view
+SELECT id FROM sale WHERE (b > 4 OR b < -4 OR b = 2) AND (12 / a > 1 OR ((b > 7 OR b < 1) AND id IS NULL));
+-- expect: view
+SELECT id FROM sale WHERE ((b > 4 OR b < -4 OR b = 2) AND 12 / a > 1) OR id IS NULL;
