@@ -11,12 +11,8 @@ extern "C" {
 namespace mvrewrite {
 namespace {
 
-// The catalog marks min, max, bool_and and bool_or, for every type, by a sort operator.
 bool is_built_in_extreme(Oid function) {
-    const auto *row = function < FirstGenbkiObjectId
-                          ? cached_row<FormData_pg_aggregate>(AGGFNOID, function)
-                          : nullptr;
-    return row != nullptr && OidIsValid(row->aggsortop);
+    return function < FirstGenbkiObjectId && is_extremum(function);
 }
 
 } // namespace
@@ -127,6 +123,11 @@ Node *roll_up(const Aggref *call, Node *part, Node *filter) {
     default:
         return nullptr;
     }
+}
+
+bool is_extremum(Oid function) {
+    return OidIsValid(
+        GetSysCacheOid1(AGGFNOID, Anum_pg_aggregate_aggsortop, ObjectIdGetDatum(function)));
 }
 
 } // namespace mvrewrite

@@ -20,6 +20,10 @@ enum class AggregateKind {
 
 AggregateKind aggregate_kind(const Aggref *call);
 
+// Is it the first value in some order, as min, max, bool_and and bool_or are? An index can answer
+// it.
+bool is_extremum(Oid function);
+
 // One name for aggregates that have two, such as stddev and stddev_samp.
 Oid standard_aggregate(Oid function);
 

@@ -2,6 +2,8 @@
 
 extern "C" {
 #include "catalog/pg_aggregate.h"
+#include "catalog/pg_namespace.h"
+#include "catalog/pg_operator.h"
 #include "parser/parse_clause.h"
 #include "parser/parse_coerce.h"
 #include "parser/parse_collate.h"
@@ -102,10 +104,11 @@ Node *operation(Oid operator_oid, Node *left, Node *right) {
     return as_node(result);
 }
 
-Node *arithmetic(const char *symbol, Node *left, Node *right) {
-    List *name = list_of(makeString(pstrdup("pg_catalog")), makeString(pstrdup(symbol)));
-    return operation(LookupOperName(nullptr, name, exprType(left), exprType(right), false, -1),
-                     left, right);
+Node *infix(Node *left, const char *symbol, Node *right) {
+    Oid found = GetSysCacheOid4(OPERNAMENSP, Anum_pg_operator_oid, CStringGetDatum(symbol),
+                                ObjectIdGetDatum(exprType(left)), ObjectIdGetDatum(exprType(right)),
+                                ObjectIdGetDatum(PG_CATALOG_NAMESPACE));
+    return operation(found, left, right);
 }
 
 Node *comparison(int strategy, Node *left, Node *right) {

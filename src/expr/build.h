@@ -20,8 +20,8 @@ bool is_false(const Node *expression); // the constant
 Node *call(Oid function, List *arguments);
 // A binary operator under the collation of its operands.
 Node *operation(Oid operator_oid, Node *left, Node *right);
-// A built-in operator ("+", "-", "*" or "/") for exactly the operands' types.
-Node *arithmetic(const char *symbol, Node *left, Node *right);
+// The built-in operator of this symbol for exactly the operands' types.
+Node *infix(Node *left, const char *symbol, Node *right);
 // A built-in comparison by btree strategy (BTLessStrategyNumber...), in the default operator family
 // of the left operand's type; null if that family cannot compare the two types.
 Node *comparison(int strategy, Node *left, Node *right);

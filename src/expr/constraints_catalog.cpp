@@ -1,9 +1,9 @@
 #include "expr/constraints_catalog.h"
 
+#include "pg/catalog_row.h"
+
 extern "C" {
-#include "access/genam.h"
 #include "access/stratnum.h"
-#include "access/table.h"
 #include "catalog/pg_am.h"
 #include "catalog/pg_constraint.h"
 #include "catalog/pg_index.h"
@@ -21,22 +21,11 @@ namespace {
 // The contype of a NOT NULL constraint, on servers that keep those in pg_constraint.
 constexpr char not_null_constraint = 'n';
 
-template <class Form>
-const Form *form_of(HeapTuple row) {
-    return reinterpret_cast<const Form *>(GETSTRUCT(row));
-}
-
 // Copies of the catalog's rows whose `column`, the first of `index`, holds `key`.
 Vector<HeapTuple> rows_with(Oid catalog, Oid index, AttrNumber column, Oid key) {
-    ScanKeyData scan_key;
-    ScanKeyInit(&scan_key, column, BTEqualStrategyNumber, F_OIDEQ, ObjectIdGetDatum(key));
-    Relation relation = table_open(catalog, AccessShareLock);
-    SysScanDesc scan = systable_beginscan(relation, index, true, nullptr, 1, &scan_key);
     Vector<HeapTuple> rows;
-    while (HeapTuple row = systable_getnext(scan))
-        rows.push_back(heap_copytuple(row));
-    systable_endscan(scan);
-    table_close(relation, AccessShareLock);
+    for_each_catalog_row(catalog, index, column, key,
+                         [&](HeapTuple row) { rows.push_back(heap_copytuple(row)); });
     return rows;
 }
 
@@ -73,11 +62,11 @@ bool compares_bytes(Oid collation) {
 
 // The columns that the index keeps unique under their own equality, or NIL.
 List *unique_columns(HeapTuple row) {
-    const auto *index = form_of<FormData_pg_index>(row);
+    const auto *index = &form_of<FormData_pg_index>(row);
     HeapTuple relation = copy_of(RELOID, index->indexrelid);
     if (!index->indisunique || !index->indimmediate || !index->indisvalid ||
         !heap_attisnull(row, Anum_pg_index_indpred, nullptr) || relation == nullptr ||
-        form_of<FormData_pg_class>(relation)->relam != BTREE_AM_OID) // not WITHOUT OVERLAPS
+        form_of<FormData_pg_class>(relation).relam != BTREE_AM_OID) // not WITHOUT OVERLAPS
         return NIL;
 
     auto classes = array_in<Oid>(row, INDEXRELID, Anum_pg_index_indclass);
@@ -87,7 +76,7 @@ List *unique_columns(HeapTuple row) {
         HeapTuple attribute = attribute_row(index->indrelid, index->indkey.values[i]);
         if (attribute == nullptr) // an expression
             return NIL;
-        const auto *column = form_of<FormData_pg_attribute>(attribute);
+        const auto *column = &form_of<FormData_pg_attribute>(attribute);
         Oid equality = lookup_type_cache(column->atttypid, TYPECACHE_EQ_OPR)->eq_opr;
         Oid family = get_opclass_family(classes[i]);
         if (get_op_opfamily_strategy(equality, family) != BTEqualStrategyNumber ||
@@ -112,9 +101,9 @@ bool changed_after(HeapTuple row, HeapTuple other) {
 // key was last checked? One that has changed since then may have been disabled for a while.
 bool was_always_enforced(HeapTuple row) {
     check_stack_depth();
-    Oid key = form_of<FormData_pg_constraint>(row)->oid;
+    Oid key = form_of<FormData_pg_constraint>(row).oid;
     auto fires = [&](HeapTuple trigger) {
-        return form_of<FormData_pg_trigger>(trigger)->tgenabled == TRIGGER_FIRES_ON_ORIGIN &&
+        return form_of<FormData_pg_trigger>(trigger).tgenabled == TRIGGER_FIRES_ON_ORIGIN &&
                !changed_after(trigger, row);
     };
     return all_of(rows_with(TriggerRelationId, TriggerConstraintIndexId,
@@ -128,18 +117,17 @@ bool was_always_enforced(HeapTuple row) {
 // The key as the user declared it, given one of its copies. Null for the copy that points at one
 // partition of the referenced table, where a row need not have its partner.
 HeapTuple declaration_of(HeapTuple row) {
-    const auto *key = form_of<FormData_pg_constraint>(row);
-    while (row != nullptr && form_of<FormData_pg_constraint>(row)->conparentid != InvalidOid)
-        row = copy_of(CONSTROID, form_of<FormData_pg_constraint>(row)->conparentid);
-    bool whole =
-        row != nullptr && form_of<FormData_pg_constraint>(row)->confrelid == key->confrelid;
+    const auto *key = &form_of<FormData_pg_constraint>(row);
+    while (row != nullptr && form_of<FormData_pg_constraint>(row).conparentid != InvalidOid)
+        row = copy_of(CONSTROID, form_of<FormData_pg_constraint>(row).conparentid);
+    bool whole = row != nullptr && form_of<FormData_pg_constraint>(row).confrelid == key->confrelid;
     return whole ? row : nullptr;
 }
 
 // Does a join on the key's columns find the partner that its triggers found, in any time zone and
 // under either column's collation?
 bool compares_like_a_join(HeapTuple row) {
-    const auto *key = form_of<FormData_pg_constraint>(row);
+    const auto *key = &form_of<FormData_pg_constraint>(row);
     auto operators = array_in<Oid>(row, CONSTROID, Anum_pg_constraint_conpfeqop);
     auto own = array_in<int16>(row, CONSTROID, Anum_pg_constraint_conkey);
     auto referenced = array_in<int16>(row, CONSTROID, Anum_pg_constraint_confkey);
@@ -148,8 +136,8 @@ bool compares_like_a_join(HeapTuple row) {
         HeapTuple to = attribute_row(key->confrelid, referenced[i]);
         if (from == nullptr || to == nullptr || op_volatile(operators[i]) != PROVOLATILE_IMMUTABLE)
             return false;
-        Oid left = form_of<FormData_pg_attribute>(from)->attcollation;
-        Oid right = form_of<FormData_pg_attribute>(to)->attcollation;
+        Oid left = form_of<FormData_pg_attribute>(from).attcollation;
+        Oid right = form_of<FormData_pg_attribute>(to).attcollation;
         if (left != right && !(compares_bytes(left) && compares_bytes(right)))
             return false;
     }
@@ -164,7 +152,7 @@ public:
         HeapTuple relation = enforcing_table(table, with_children);
         if (relation == nullptr)
             return;
-        for (int column = 1; column <= form_of<FormData_pg_class>(relation)->relnatts; column++)
+        for (int column = 1; column <= form_of<FormData_pg_class>(relation).relnatts; column++)
             read_not_null(attribute_row(table, column));
         for (HeapTuple index :
              rows_with(IndexRelationId, IndexIndrelidIndexId, Anum_pg_index_indrelid, table))
@@ -184,7 +172,7 @@ private:
         HeapTuple row = copy_of(RELOID, table);
         if (row == nullptr)
             return nullptr;
-        bool partitioned = form_of<FormData_pg_class>(row)->relkind == RELKIND_PARTITIONED_TABLE;
+        bool partitioned = form_of<FormData_pg_class>(row).relkind == RELKIND_PARTITIONED_TABLE;
         auto is_foreign = [](Oid member) {
             return get_rel_relkind(member) == RELKIND_FOREIGN_TABLE;
         };
@@ -196,10 +184,10 @@ private:
     void rely_on(HeapTuple row) { result_.authors.insert(HeapTupleHeaderGetXmin(row->t_data)); }
 
     void read_not_null(HeapTuple row) {
-        if (row == nullptr || !form_of<FormData_pg_attribute>(row)->attnotnull)
+        if (row == nullptr || !form_of<FormData_pg_attribute>(row).attnotnull)
             return;
         result_.not_null =
-            bms_add_member(result_.not_null, form_of<FormData_pg_attribute>(row)->attnum);
+            bms_add_member(result_.not_null, form_of<FormData_pg_attribute>(row).attnum);
         rely_on(row);
     }
 
@@ -212,7 +200,7 @@ private:
 
     // A constraint that is NOT ENFORCED is never marked validated.
     void read_constraint(HeapTuple row) {
-        const auto *constraint = form_of<FormData_pg_constraint>(row);
+        const auto *constraint = &form_of<FormData_pg_constraint>(row);
         if (constraint->contype == not_null_constraint) {
             rely_on(row);
             if (!constraint->convalidated)
@@ -225,13 +213,13 @@ private:
     }
 
     void read_foreign_key(HeapTuple row) {
-        const auto *key = form_of<FormData_pg_constraint>(row);
+        const auto *key = &form_of<FormData_pg_constraint>(row);
         HeapTuple declaration = declaration_of(row);
         if (declaration == nullptr)
             return;
         HeapTuple referenced = enforcing_table(key->confrelid, true);
         HeapTuple index = copy_of(INDEXRELID, key->conindid);
-        if (referenced == nullptr || form_of<FormData_pg_class>(referenced)->relrowsecurity ||
+        if (referenced == nullptr || form_of<FormData_pg_class>(referenced).relrowsecurity ||
             index == nullptr || unique_columns(index) == NIL || !compares_like_a_join(row) ||
             !was_always_enforced(declaration))
             return;

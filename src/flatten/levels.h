@@ -26,7 +26,7 @@ bool is_simple_sublink(const SubLink *link);
 
 // Could a condition anywhere in it raise an error, if it were put to other rows than the planner
 // would put it to?
-bool has_risky_condition(const Query *statement);
+bool has_risky_condition(const Query *query);
 
 // The planner keeps a materialized CTE, or a subquery with OFFSET or ORDER BY, apart from its
 // reader, and users rely on that to keep a cast or a division away from rows that a filter removes.

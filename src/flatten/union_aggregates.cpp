@@ -65,7 +65,7 @@ private:
             Aggref *part = aggregate(function, argument, as_node(call->aggfilter));
             return cast_to(NUMERICOID, roll_up(part, column_for(as_node(part))));
         };
-        return arithmetic("/", total(sum_function(exprType(argument))), total(F_COUNT_ANY));
+        return infix(total(sum_function(exprType(argument))), "/", total(F_COUNT_ANY));
     }
 
     Node *column_for(Node *part) {

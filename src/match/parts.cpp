@@ -86,7 +86,7 @@ Node *widened_numeric(const Node *expression) {
 }
 
 Node *add_parts(Node *a, Node *b) {
-    Node *result = coalesce(arithmetic("+", a, b), a);
+    Node *result = coalesce(infix(a, "+", b), a);
     as<CoalesceExpr>(result)->args = lappend(as<CoalesceExpr>(result)->args, b);
     return result;
 }
@@ -211,7 +211,7 @@ Node *Totals::count_of_nulls(List *conditions) {
                                    with(others, is_not_null(as_node(test->arg))))
                           : nullptr;
         if (known != nullptr)
-            return arithmetic("-", all, coalesce(known, int8_const(0)));
+            return infix(all, "-", coalesce(known, int8_const(0)));
     }
     return nullptr;
 }
@@ -268,7 +268,7 @@ Node *Totals::sum_of_key(Node *value, List *conditions) {
     auto *constant = as<Const>(value);
     bool is_one = constant && !constant->constisnull && is_integer(constant->consttype) &&
                   integer_value(constant) == 1;
-    Node *product = is_one ? rows : arithmetic("*", cast_to(type, value), cast_to(type, rows));
+    Node *product = is_one ? rows : infix(cast_to(type, value), "*", cast_to(type, rows));
     return conditions == NIL
                ? product
                : case_when(comparison(BTGreaterStrategyNumber, rows, int8_const(0)), product);
@@ -331,12 +331,12 @@ Node *Totals::sum_of_arithmetic(const OpExpr *operation, List *conditions) {
     if (symbol[0] != '*') {
         Node *a = part(left, right);
         Node *b = a != nullptr ? part(right, left) : nullptr;
-        return b != nullptr ? arithmetic(symbol, a, b) : nullptr;
+        return b != nullptr ? infix(a, symbol, b) : nullptr;
     }
     for (auto [factor, other] : {std::pair(left, right), std::pair(right, left)}) {
         Node *value = is_finite(factor) ? computed(factor) : nullptr;
         if (Node *rest = value ? as_part_of(other, sum(other, conditions)) : nullptr) {
-            Node *product = arithmetic("*", cast_to(NUMERICOID, value), rest);
+            Node *product = infix(cast_to(NUMERICOID, value), "*", rest);
             return may_raise(value) ? case_when(null_test(IS_NOT_NULL, rest), product) : product;
         }
     }
@@ -353,7 +353,7 @@ Node *Totals::sum_of_squares(Node *argument, List *conditions) {
             if (Node *part = stored(AggregateKind::Sum, nullptr, column.argument, conditions))
                 return part;
     Node *value = computed(cast_to(NUMERICOID, argument));
-    return value != nullptr ? sum_of_key(arithmetic("*", value, value), conditions) : nullptr;
+    return value != nullptr ? sum_of_key(infix(value, "*", value), conditions) : nullptr;
 }
 
 Node *Totals::extreme(const Aggref *call, Node *argument, List *conditions) {

@@ -17,7 +17,7 @@ Node *numeric_const(int value) {
     return as_node(try_evaluate(numeric(int4_const(value))));
 }
 Node *times(Node *a, Node *b) {
-    return arithmetic("*", a, b);
+    return infix(a, "*", b);
 }
 
 Oid max_function(Oid type) {
@@ -119,8 +119,8 @@ Node *Totals::derive_parts(const Aggref *call, bool null_as_zero) {
             return nullptr;
         Node *divisor =
             case_when(comparison(BTGreaterStrategyNumber, rows, numeric_const(0)), rows);
-        return arithmetic("/", whole,
-                          call->aggtype == NUMERICOID ? divisor : cast_to(FLOAT8OID, divisor));
+        return infix(whole, "/",
+                     call->aggtype == NUMERICOID ? divisor : cast_to(FLOAT8OID, divisor));
     }
     default:
         return derive_variance(kind, argument, conditions);
@@ -136,17 +136,16 @@ Node *Totals::derive_variance(AggregateKind kind, Node *argument, List *conditio
         return nullptr;
     assumed_.techniques.add(Technique::variance_from_sums);
     bool sample = kind == AggregateKind::VarianceSample || kind == AggregateKind::DeviationSample;
-    Node *spread = arithmetic("-", times(rows, squares), times(plain, plain));
-    Node *result = arithmetic("/", spread,
-                              times(rows, sample ? arithmetic("-", rows, numeric_const(1)) : rows));
+    Node *spread = infix(times(rows, squares), "-", times(plain, plain));
+    Node *result =
+        infix(spread, "/", times(rows, sample ? infix(rows, "-", numeric_const(1)) : rows));
     if (kind == AggregateKind::DeviationPopulation || kind == AggregateKind::DeviationSample) {
         // The root is rounded to the variance's scale. With this many more digits, rounding twice
         // cannot differ from rounding once.
         Node *scale = coalesce(call(F_SCALE, list_of(result)), int4_const(0));
         Node *length = call(F_LENGTH_TEXT, list_of(cast_to(TEXTOID, result)));
-        Node *fine =
-            call(F_ROUND_NUMERIC_INT4,
-                 list_of(result, arithmetic("+", times(length, int4_const(2)), int4_const(4))));
+        Node *fine = call(F_ROUND_NUMERIC_INT4,
+                          list_of(result, infix(times(length, int4_const(2)), "+", int4_const(4))));
         result = call(F_ROUND_NUMERIC_INT4, list_of(call(F_SQRT_NUMERIC, list_of(fine)), scale));
     }
     return case_when(comparison(BTGreaterStrategyNumber, rows, numeric_const(sample ? 1 : 0)),

@@ -5,6 +5,7 @@
 #include "expr/comparison.h"
 #include "expr/fold.h"
 #include "expr/identity.h"
+#include "expr/time/arithmetic.h"
 #include "knowledge/reduce.h"
 #include "pg/walk.h"
 
@@ -84,12 +85,10 @@ Node *day_of_bounded_time(const Node *condition) {
         test->strategy == BTEqualStrategyNumber || test->strategy == not_equal_strategy)
         return nullptr;
     Oid type = exprType(test->left);
-    Node *day = as_node(makeConst(TEXTOID, -1, DEFAULT_COLLATION_OID, -1,
-                                  CStringGetTextDatum("day"), false, false));
     return type == TIMESTAMPOID || type == TIMESTAMPTZOID
                ? call(type == TIMESTAMPOID ? F_DATE_TRUNC_TEXT_TIMESTAMP
                                            : F_DATE_TRUNC_TEXT_TIMESTAMPTZ,
-                      list_of(day, test->left))
+                      list_of(chrono::text_const("day"), test->left))
                : nullptr;
 }
 

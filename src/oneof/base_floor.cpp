@@ -1,12 +1,12 @@
 #include "oneof/base_floor.h"
 
+#include "expr/aggregates.h"
 #include "pg/normal_form.h"
 #include "pg/plan_tree.h"
 #include "pg/walk.h"
 
 extern "C" {
 #include "access/relation.h"
-#include "catalog/pg_aggregate.h"
 #include "catalog/pg_index.h"
 #include "common/hashfn.h"
 #include "optimizer/plancat.h"
@@ -25,16 +25,10 @@ constexpr int max_joined_tables = 8; // the default join_collapse_limit
 // A search for views takes as long as fetching this many rows.
 constexpr double rows_per_search = 200;
 
-// Can an index on its argument answer it?
-bool is_extremum(const Aggref *call) {
-    return GetSysCacheOid1(AGGFNOID, Anum_pg_aggregate_aggsortop,
-                           ObjectIdGetDatum(call->aggfnoid)) != InvalidOid;
-}
-
 bool only_extrema(const List *outputs) {
     return !any_at_level(outputs, [](Node *node) {
         const auto *call = as<Aggref>(node);
-        return call != nullptr && !is_extremum(call);
+        return call != nullptr && !is_extremum(call->aggfnoid);
     });
 }
 

@@ -105,7 +105,7 @@ class Joins:
             where += (self.scalars.predicate(pool),) if self.dice.chance(0.3) else ()
             return test(self.dice.pick(("(EXISTS ({}))", "(NOT EXISTS ({}))")), Select(scan, (), on + where))
         if roll < 0.85:
-            inner = self.extended(scan, columns(scan), ["INNER"]) if self.dice.chance(0.3) else scan
+            inner: Source = self.extended(scan, columns(scan), ["INNER"]) if self.dice.chance(0.3) else scan
             return test(self.dice.pick(("({} IN ({}))", "({} IN ({}))", "({} NOT IN ({}))", "({} > ANY ({}))")),
                         near, Select(inner, (far,), where))
         count = Select(scan, (call("count(*)", "int"),), on + where)

@@ -3,8 +3,6 @@
 #include "pg/memory.h"
 
 extern "C" {
-#include "catalog/pg_namespace.h"
-#include "catalog/pg_operator.h"
 #include "utils/timestamp.h"
 }
 
@@ -40,13 +38,6 @@ Node *float8_const(double value) {
 
 Node *text_const(const char *text) {
     return constant_of(TEXTOID, CStringGetTextDatum(text));
-}
-
-Node *infix(Node *left, const char *name, Node *right) {
-    Oid found = GetSysCacheOid4(OPERNAMENSP, Anum_pg_operator_oid, CStringGetDatum(name),
-                                ObjectIdGetDatum(exprType(left)), ObjectIdGetDatum(exprType(right)),
-                                ObjectIdGetDatum(PG_CATALOG_NAMESPACE));
-    return operation(found, left, right);
 }
 
 Node *retyped(Oid type, Node *time) {

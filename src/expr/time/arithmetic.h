@@ -12,9 +12,6 @@ Node *interval_const(Micros length, int months = 0);
 Node *float8_const(double value);
 Node *text_const(const char *text);
 
-// The built-in operator of this name for exactly the operands' types.
-Node *infix(Node *left, const char *name, Node *right);
-
 // The same microseconds as a date, timestamp or timestamptz.
 Node *retyped(Oid type, Node *time);
 

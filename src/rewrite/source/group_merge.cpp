@@ -7,10 +7,6 @@
 #include "pg/walk.h"
 #include "rewrite/source/delta.h"
 
-extern "C" {
-#include "catalog/pg_aggregate.h"
-}
-
 namespace mvrewrite {
 namespace {
 
@@ -147,9 +143,8 @@ Node *GroupMerge::subtract_sum(const Aggref *sum, const Totals &sums) {
 
 // A minimum or maximum stands unless a removed row had it, and no added one does.
 Node *GroupMerge::subtract_extreme(const Aggref *call, const Totals &extremes) {
-    bool ordered = OidIsValid(
-        GetSysCacheOid1(AGGFNOID, Anum_pg_aggregate_aggsortop, ObjectIdGetDatum(call->aggfnoid)));
-    Node *was_removed = ordered ? equals(extremes.all, extremes.removed) : nullptr;
+    Node *was_removed =
+        is_extremum(call->aggfnoid) ? equals(extremes.all, extremes.removed) : nullptr;
     if (was_removed == nullptr) {
         doubt_after_any(is_set(extremes.removed));
         return extremes.all;
