@@ -75,12 +75,17 @@ List *survey(const Query *query, const Original &original, const Branch &branch,
     return scans;
 }
 
-Query *query_for_verdicts(const Branch &branch, ViewGate &gate, BranchPlan &plan) {
+Query *query_for_verdicts(const Branch &branch, ViewGate &gate, BranchPlan &plan, Reason &refusal) {
     Query *query = deep_copy(branch.query);
     for (Oid view : each_oid(branch.views)) {
         const Verdict &verdict = gate.verdict(view);
-        if (verdict.repair != nullptr)
+        if (verdict.repair != nullptr) {
+            if (Reason hazard = why_repair_could_fail(query, view)) {
+                refusal = hazard;
+                return nullptr;
+            }
             read_current_rows(query, view, verdict.repair);
+        }
         plan.repairs = lappend(plan.repairs, deep_copy(verdict.repair));
         plan.pending_rows += verdict.pending_rows;
     }
@@ -122,13 +127,14 @@ void lock_base(const BranchPlan &plan) {
 }
 
 BranchPlan *plan_on_views(const Choice &choice, const Branch &branch, ViewGate &gate,
-                          const PlanningInput &input) {
+                          const PlanningInput &input, Reason &refusal) {
     const Original &original = choice.original;
     auto *plan = make<BranchPlan>(nullptr, InvalidationStamp::now());
     plan->indexes = indexes_of(branch.views);
     with_brief_locks([&] {
-        Query *query = query_for_verdicts(branch, gate, *plan);
-        if (!lock_what_planning_opens(survey(query, original, branch, *plan), *plan))
+        Query *query = query_for_verdicts(branch, gate, *plan, refusal);
+        if (query == nullptr ||
+            !lock_what_planning_opens(survey(query, original, branch, *plan), *plan))
             return;
         to_planner_form(query);
         query->queryId = 0; // pg_stat_statements would count each branch as a planning

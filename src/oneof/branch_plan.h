@@ -23,9 +23,9 @@ BranchPlan *plan_base(const Choice &choice, const Branch &base, const PlanningIn
 void lock_base(const BranchPlan &plan);
 
 // The gate has passed the branch's views. Neither waits: null or false means that something is
-// locked. Planning leaves no lock behind.
+// locked, unless `refusal` is set. Planning leaves no lock behind.
 BranchPlan *plan_on_views(const Choice &choice, const Branch &branch, ViewGate &gate,
-                          const PlanningInput &input);
+                          const PlanningInput &input, Reason &refusal);
 bool lock_for_views(const BranchPlan &plan);
 // Releases those of lock_for_views' locks that would hold up a refresh.
 void unlock_indexes(const List *indexes);

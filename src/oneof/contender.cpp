@@ -90,10 +90,11 @@ const PlannedStmt *Contender::plan() {
         branch_.plan.replace(&branch_,
                              plan_base(contest_.choice, branch_, contest_.planning_input()));
     } else if (!branch_.plan && admit()) {
+        Reason refusal = locked;
         branch_.plan.replace(&branch_, plan_on_views(contest_.choice, branch_, contest_.gate,
-                                                     contest_.planning_input()));
+                                                     contest_.planning_input(), refusal));
         if (!branch_.plan)
-            drop(locked);
+            drop(refusal);
         else if (!additions_permitted(*branch_.plan.get()))
             drop(why_forbidden(*branch_.plan.get()));
     }

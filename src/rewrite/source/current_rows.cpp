@@ -3,6 +3,8 @@
 #include "expr/evaluate.h"
 #include "pg/entry_rights.h"
 #include "pg/walk.h"
+#include "readiness/standing.h"
+#include "rewrite/source/partial_functions.h"
 #include "rewrite/source/patch.h"
 
 namespace mvrewrite {
@@ -78,25 +80,76 @@ Query *current_rows(const PatchRequest &request) {
     return with_shared(patch.shared, result.query);
 }
 
-} // namespace
-
-void read_current_rows(Query *statement, Oid view, const Node *repair) {
+void for_each_scan(Query *statement, Oid view,
+                   FunctionRef<void(Query *level, int index, PatchRequest &)> visit) {
     const Outline &outline = outline_of(view);
     for_each_level(statement, [&](Query *level) {
         for (int index = 1; index <= list_length(level->rtable); index++) {
             RangeTblEntry *scan = rte_at(level, index);
             if (scan->relid != view || !is_added_view(scan))
                 continue;
-            PatchRequest request{scan, outline, repair_from_node(repair),
+            PatchRequest request{scan, outline, Repair{},
                                  columns_read(level, index, outline.width()),
                                  filters_on(level, index)};
-            RangeTblEntry *current = subquery_rte(current_rows(request), scan->eref->aliasname);
-            // The query's conditions must not meet outdated rows, for which they might raise an
-            // error. Those that cannot were copied inside, and the planner adds leakproof ones.
-            current->security_barrier = true;
-            lfirst(list_nth_cell(level->rtable, index - 1)) = current;
+            visit(level, index, request);
         }
     });
+}
+
+// Does the level use every row that the repair's own filters let through?
+bool wants_every_row(const Query *level, const PatchRequest &request) {
+    const Outline &outline = request.outline;
+    List *keys = NIL;
+    for (int column : each_int(request.columns))
+        if (!is_grouped(outline.query) || outline.is_group_key(outline.definition(column)))
+            keys = lappend_int(keys, column);
+    const List *sources = level->jointree->fromlist;
+    return list_length(sources) == 1 && is<RangeTblRef>(first(sources)) &&
+           level->havingQual == nullptr &&
+           list_length(request.filters_by(keys)) ==
+               list_length(conjuncts_of(level->jointree->quals));
+}
+
+Node *computed_by(const PatchRequest &request) {
+    const Query *definition = request.outline.query;
+    List *computed = list_of(definition->havingQual);
+    any_at_level(definition->jointree, [&](Node *node) {
+        if (auto *join = as<JoinExpr>(node))
+            computed = lappend(computed, join->quals);
+        else if (auto *from = as<FromExpr>(node))
+            computed = lappend(computed, from->quals);
+        return false;
+    });
+    for (auto *output : each<TargetEntry>(definition->targetList))
+        if (output->ressortgroupref != 0 || list_member_int(request.columns, output->resno))
+            computed = lappend(computed, output->expr);
+    return as_node(computed);
+}
+
+} // namespace
+
+void read_current_rows(Query *statement, Oid view, const Node *repair) {
+    for_each_scan(statement, view, [&](Query *level, int index, PatchRequest &request) {
+        request.repair = repair_from_node(repair);
+        RangeTblEntry *current = subquery_rte(current_rows(request), request.view->eref->aliasname);
+        // The query's conditions must not meet outdated rows, for which they might raise an error.
+        // Those that cannot were copied inside, and the planner adds leakproof ones.
+        current->security_barrier = true;
+        lfirst(list_nth_cell(level->rtable, index - 1)) = current;
+    });
+}
+
+Reason why_repair_could_fail(Query *statement, Oid view) {
+    bool could_fail = false;
+    for_each_scan(statement, view, [&](Query *level, int, PatchRequest &request) {
+        could_fail |= has_partial_function(computed_by(request)) &&
+                      (level != statement || !wants_every_row(level, request));
+    });
+    if (!could_fail)
+        return {};
+    return {"stale",
+            "an expression of the view could fail on a changed row that the query leaves out",
+            refresh_command(view)};
 }
 
 } // namespace mvrewrite

@@ -2,6 +2,7 @@
 // changed partitions recomputed.
 #pragma once
 
+#include "block/reason.h"
 #include "pg/node.h"
 
 namespace mvrewrite {
@@ -10,5 +11,9 @@ namespace mvrewrite {
 // subquery with the same columns and exactly the rows that a refresh would store. Whoever names the
 // view still gets its stored rows. `repair` is the Verdict's.
 void read_current_rows(Query *statement, Oid view, const Node *repair);
+
+// A repair computes the view's expressions for new rows, also for those that the statement would
+// have discarded first. Says why, if that could raise an error which the tables would not.
+Reason why_repair_could_fail(Query *statement, Oid view);
 
 } // namespace mvrewrite

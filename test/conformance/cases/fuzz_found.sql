@@ -302,3 +302,20 @@ CREATE MATERIALIZED VIEW mv AS SELECT id, a, b FROM sale;
 SELECT id FROM sale WHERE (b > 4 OR b < -4 OR b = 2) AND (12 / a > 1 OR ((b > 7 OR b < 1) AND id IS NULL));
 -- expect: view
 SELECT id FROM sale WHERE ((b > 4 OR b < -4 OR b = 2) AND 12 / a > 1) OR id IS NULL;
+
+-- case: pending_row_divides_by_zero_in_a_group_that_a_join_drops
+CREATE TABLE sale (id int NOT NULL, a int);
+CREATE TABLE note (sale_id int NOT NULL);
+INSERT INTO sale VALUES (4, 3), (5, 2);
+INSERT INTO note VALUES (5);
+CREATE MATERIALIZED VIEW mv AS SELECT id, sum(12 / a), sum(a + 1) AS more, sum(round(12.0 / nullif(a, 0.0), 1)) AS safe FROM sale GROUP BY id;
+SELECT mvrewrite.enable('mv', live => true);
+UPDATE sale SET a = 0 WHERE id = 4;
+-- expect: base
+SELECT sum(12 / a) FROM sale WHERE EXISTS (SELECT FROM note WHERE sale_id = id) GROUP BY id;
+-- expect: base
+SELECT sum(12 / a) FROM sale WHERE id + 1 = 6 GROUP BY id;
+-- expect: view
+SELECT sum(12 / a) FROM sale WHERE id = 5;
+-- expect: view
+SELECT sum(a + 1), sum(round(12.0 / nullif(a, 0.0), 1)) FROM sale JOIN note ON sale_id = id;
