@@ -12,7 +12,7 @@ enum class GuardKind {
     Settings,    // the settings in `number` are those of the last refresh of view `relation`
     TimeZone,    // buckets of view `relation` serve in another zone; see match/time_buckets.h
     ForeignKey,  // no statement that could break a foreign key of table `relation` is under way
-    AsStored,    // view `relation`, for which a view on it stands in, has no pending changes
+    AsStored,    // `relation` needs no repair: a view on it stands in, or `detail` could fail
 };
 
 struct Guard {

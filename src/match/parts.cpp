@@ -350,8 +350,13 @@ Node *Totals::sum_of_squares(Node *argument, List *conditions) {
             all_of(each(as<OpExpr>(column.argument)->args), [&](Node *factor) {
                 return same(argument, without_widening(factor), scope_.classes);
             }))
-            if (Node *part = stored(AggregateKind::Sum, nullptr, column.argument, conditions))
+            if (Node *part = stored(AggregateKind::Sum, nullptr, column.argument, conditions)) {
+                if (may_raise_by_row(column.argument)) // the variance itself never overflows
+                    add_guard(assumed_.guards, {.kind = GuardKind::AsStored,
+                                                .relation = alignment_.request.view.view,
+                                                .detail = column.argument});
                 return part;
+            }
     Node *value = computed(cast_to(NUMERICOID, argument));
     return value != nullptr ? sum_of_key(infix(value, "*", value), conditions) : nullptr;
 }

@@ -6,6 +6,7 @@
 #include "expr/implication.h"
 #include "match/time_buckets.h"
 #include "readiness/live/pending_times.h"
+#include "rewrite/source/current_rows.h"
 
 namespace mvrewrite {
 namespace {
@@ -59,6 +60,8 @@ Reason check(const Guard &guard, const Execution &execution) {
     case GuardKind::AsStored:
         if (execution.verdict_of(guard.relation).repair == nullptr)
             return {};
+        if (guard.detail != nullptr)
+            return repair_could_fail(guard.relation);
         return {"inner_view_stale", "the view is built on another view, whose tables have changed",
                 "refresh both views, the inner one first"};
     }

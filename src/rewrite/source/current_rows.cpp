@@ -110,7 +110,9 @@ bool wants_every_row(const Query *level, const PatchRequest &request) {
                list_length(conjuncts_of(level->jointree->quals));
 }
 
-Node *computed_by(const PatchRequest &request) {
+// Could the repair fail on a row on which the statement would not? It computes the view's filters
+// and keys whether the statement has them or not.
+bool may_add_error(const PatchRequest &request, bool statement_sees_every_row) {
     const Query *definition = request.outline.query;
     List *computed = list_of(definition->havingQual);
     any_at_level(definition->jointree, [&](Node *node) {
@@ -121,9 +123,10 @@ Node *computed_by(const PatchRequest &request) {
         return false;
     });
     for (auto *output : each<TargetEntry>(definition->targetList))
-        if (output->ressortgroupref != 0 || list_member_int(request.columns, output->resno))
+        if (list_member_int(request.columns, output->resno) ? !statement_sees_every_row
+                                                            : output->ressortgroupref != 0)
             computed = lappend(computed, output->expr);
-    return as_node(computed);
+    return has_partial_function(as_node(computed));
 }
 
 } // namespace
@@ -142,13 +145,13 @@ void read_current_rows(Query *statement, Oid view, const Node *repair) {
 Reason why_repair_could_fail(Query *statement, Oid view) {
     bool could_fail = false;
     for_each_scan(statement, view, [&](Query *level, int, PatchRequest &request) {
-        could_fail |= has_partial_function(computed_by(request)) &&
-                      (level != statement || !wants_every_row(level, request));
+        could_fail |= may_add_error(request, level == statement && wants_every_row(level, request));
     });
-    if (!could_fail)
-        return {};
-    return {"stale",
-            "an expression of the view could fail on a changed row that the query leaves out",
+    return could_fail ? repair_could_fail(view) : Reason{};
+}
+
+Reason repair_could_fail(Oid view) {
+    return {"stale", "the view's own expressions could fail on a changed row",
             refresh_command(view)};
 }
 

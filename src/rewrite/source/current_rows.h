@@ -15,5 +15,6 @@ void read_current_rows(Query *statement, Oid view, const Node *repair);
 // A repair computes the view's expressions for new rows, also for those that the statement would
 // have discarded first. Says why, if that could raise an error which the tables would not.
 Reason why_repair_could_fail(Query *statement, Oid view);
+Reason repair_could_fail(Oid view);
 
 } // namespace mvrewrite

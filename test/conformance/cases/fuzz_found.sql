@@ -319,3 +319,19 @@ SELECT sum(12 / a) FROM sale WHERE id + 1 = 6 GROUP BY id;
 SELECT sum(12 / a) FROM sale WHERE id = 5;
 -- expect: view
 SELECT sum(a + 1), sum(round(12.0 / nullif(a, 0.0), 1)) FROM sale JOIN note ON sale_id = id;
+
+-- case: pending_row_fails_an_expression_that_the_query_lacks
+CREATE TABLE sale (a int, b int);
+INSERT INTO sale VALUES (3, 1), (2, 1);
+CREATE MATERIALIZED VIEW squares AS SELECT count(a), sum(a), sum(a * a) AS squares FROM sale;
+CREATE MATERIALIZED VIEW ratios AS SELECT 12 / b AS ratio, max(a) FROM sale GROUP BY 1;
+SELECT mvrewrite.enable('squares', live => true), mvrewrite.enable('ratios', live => true);
+-- expect: view
+SELECT var_pop(a) FROM sale;
+INSERT INTO sale VALUES (2147483647, 0);
+-- expect: base
+SELECT var_pop(a) FROM sale;
+-- expect: base
+SELECT max(a) FROM sale;
+-- expect: view
+SELECT sum(a) FROM sale;
