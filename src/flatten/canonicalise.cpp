@@ -19,7 +19,7 @@ public:
         dissolve_inner_joins();
         for (Node *item : each(query_->jointree->fromlist))
             fold_join_tree(item);
-        set(query_->jointree->quals, fold_filter(query_->jointree->quals, params_));
+        set(query_->jointree->quals, fold_conditions(query_->jointree->quals));
         fold_outputs();
         set(query_->limitCount, fold(query_->limitCount, params_));
         set(query_->limitOffset, fold(query_->limitOffset, params_));
@@ -32,6 +32,25 @@ private:
     void set(Node *&field, Node *value) {
         changed_ = changed_ || !equal(field, value);
         field = value;
+    }
+
+    // The planner runs NOT NOT EXISTS (...) once for each row. As a join, the subquery's conditions
+    // would meet rows that its correlation keeps from them.
+    bool hides_risky_sublink(Node *condition) const {
+        return !is_sublink_test(condition) && any_at_level(condition, [](Node *node) {
+            return is<SubLink>(node) &&
+                   has_risky_condition(as<Query>(as<SubLink>(node)->subselect));
+        }) && any_of(each(conjuncts_of(fold_filter(condition, params_))), is_sublink_test);
+    }
+
+    Node *fold_conditions(Node *filter) const {
+        List *conditions = query_->hasSubLinks ? conjuncts_of(filter) : NIL;
+        List *kept =
+            filtered(conditions, [&](Node *condition) { return hides_risky_sublink(condition); });
+        if (kept == NIL)
+            return fold_filter(filter, params_);
+        Node *others = fold_filter(where_clause(list_difference_ptr(conditions, kept)), params_);
+        return where_clause(list_concat(conjuncts_of(others), kept));
     }
 
     // The inner joins at the top become FROM items, and their conditions part of WHERE.
@@ -48,11 +67,11 @@ private:
         if (auto *from = as<FromExpr>(node)) {
             for (Node *item : each(from->fromlist))
                 fold_join_tree(item);
-            set(from->quals, fold_filter(from->quals, params_));
+            set(from->quals, fold_conditions(from->quals));
         } else if (auto *join = as<JoinExpr>(node)) {
             fold_join_tree(join->larg);
             fold_join_tree(join->rarg);
-            set(join->quals, fold_filter(join->quals, params_));
+            set(join->quals, fold_conditions(join->quals));
         }
     }
 

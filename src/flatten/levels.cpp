@@ -100,6 +100,10 @@ bool is_simple_sublink(const SubLink *link) {
            !contain_volatile_functions(as_node(link));
 }
 
+bool is_sublink_test(const Node *condition) {
+    return is<SubLink>(is_notclause(condition) ? first(as<BoolExpr>(condition)->args) : condition);
+}
+
 bool has_risky_condition(const Query *query) {
     int budget = max_inspected_parts;
     bool risky = false;

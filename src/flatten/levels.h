@@ -24,6 +24,9 @@ const Query *aggregated_subquery(const Query *level);
 // Could its subquery be joined to the level instead?
 bool is_simple_sublink(const SubLink *link);
 
+// A sublink or its negation, which as a conjunct the planner can make a join of.
+bool is_sublink_test(const Node *condition);
+
 // Could a condition anywhere in it raise an error, if it were put to other rows than the planner
 // would put it to?
 bool has_risky_condition(const Query *query);

@@ -5,6 +5,7 @@
 #include "expr/comparison.h"
 #include "expr/equivalences.h"
 #include "expr/evaluate.h"
+#include "flatten/levels.h"
 #include "pg/memory.h"
 
 extern "C" {
@@ -20,10 +21,6 @@ bool is_search(const Node *condition) {
     return test != nullptr && test->opno < FirstGenbkiObjectId && list_length(test->args) == 2 &&
            !may_raise_by_row(first(test->args)) && bms_is_empty(tables_in(second(test->args))) &&
            !contain_aggs_of_level(second(test->args), 0);
-}
-
-bool is_sublink_test(const Node *condition) {
-    return is<SubLink>(is_notclause(condition) ? first(as<BoolExpr>(condition)->args) : condition);
 }
 
 // Given a.x = b.x, the planner tests f(a.x) = b.x on a's scan.

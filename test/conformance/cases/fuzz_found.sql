@@ -335,3 +335,12 @@ SELECT var_pop(a) FROM sale;
 SELECT max(a) FROM sale;
 -- expect: view
 SELECT sum(a) FROM sale;
+
+-- case: wrapped_sublink_stays_a_subplan
+CREATE TABLE shop (id int NOT NULL, region int NOT NULL, z numeric NOT NULL);
+INSERT INTO shop VALUES (2, 0, 0), (5, 4, 1.5);
+CREATE MATERIALIZED VIEW mv AS SELECT id, region FROM shop WHERE z > 0;
+-- expect: view
+SELECT id FROM shop t WHERE z > 0 AND NOT (NOT EXISTS (SELECT FROM shop s WHERE t.region = s.id AND t.id > s.id AND 12 / s.region >= 3));
+-- expect: view
+SELECT id FROM shop t WHERE z > 0 AND (EXISTS (SELECT FROM shop s WHERE t.region = s.id AND t.id > s.id AND 12 / s.region >= 3) OR 1 = 0);
