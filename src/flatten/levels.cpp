@@ -100,6 +100,18 @@ bool is_simple_sublink(const SubLink *link) {
            !contain_volatile_functions(as_node(link));
 }
 
+List *join_tree_conditions(const Query *level) {
+    List *conditions = NIL;
+    any_at_level(level->jointree, [&](Node *node) {
+        if (auto *from = as<FromExpr>(node))
+            conditions = list_concat(conditions, conjuncts_of(from->quals));
+        else if (auto *join = as<JoinExpr>(node))
+            conditions = list_concat(conditions, conjuncts_of(join->quals));
+        return false;
+    });
+    return conditions;
+}
+
 bool is_sublink_test(const Node *condition) {
     return is<SubLink>(is_notclause(condition) ? first(as<BoolExpr>(condition)->args) : condition);
 }
@@ -111,14 +123,7 @@ bool has_risky_condition(const Query *query) {
         List *conditions = filtered(conjuncts_of(level->havingQual), [](Node *condition) {
             return !contain_aggs_of_level(condition, 0);
         });
-        any_at_level(level->jointree, [&](Node *node) {
-            auto *from = as<FromExpr>(node);
-            auto *join = as<JoinExpr>(node);
-            conditions = list_concat(conditions, conjuncts_of(from   ? from->quals
-                                                              : join ? join->quals
-                                                                     : nullptr));
-            return false;
-        });
+        conditions = list_concat(conditions, join_tree_conditions(level));
         risky = risky || any_of(each(conditions), [&](Node *condition) {
                     return may_raise_when_merged(level, condition,
                                                  bms_num_members(tables_in(condition)) > 1, budget);

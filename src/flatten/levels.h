@@ -24,6 +24,9 @@ const Query *aggregated_subquery(const Query *level);
 // Could its subquery be joined to the level instead?
 bool is_simple_sublink(const SubLink *link);
 
+// The conjuncts of WHERE and of every ON.
+List *join_tree_conditions(const Query *level);
+
 // A sublink or its negation, which as a conjunct the planner can make a join of.
 bool is_sublink_test(const Node *condition);
 

@@ -1,6 +1,7 @@
 #include "rewrite/source/current_rows.h"
 
 #include "expr/evaluate.h"
+#include "flatten/levels.h"
 #include "pg/entry_rights.h"
 #include "pg/walk.h"
 #include "readiness/standing.h"
@@ -114,14 +115,7 @@ bool wants_every_row(const Query *level, const PatchRequest &request) {
 // and keys whether the statement has them or not.
 bool may_add_error(const PatchRequest &request, bool statement_sees_every_row) {
     const Query *definition = request.outline.query;
-    List *computed = list_of(definition->havingQual);
-    any_at_level(definition->jointree, [&](Node *node) {
-        if (auto *join = as<JoinExpr>(node))
-            computed = lappend(computed, join->quals);
-        else if (auto *from = as<FromExpr>(node))
-            computed = lappend(computed, from->quals);
-        return false;
-    });
+    List *computed = lappend(join_tree_conditions(definition), definition->havingQual);
     for (auto *output : each<TargetEntry>(definition->targetList))
         if (list_member_int(request.columns, output->resno) ? !statement_sees_every_row
                                                             : output->ressortgroupref != 0)
