@@ -15,6 +15,8 @@ extern "C" {
 namespace mvrewrite {
 namespace {
 
+constexpr std::size_t widest_store = 9; // columns
+
 struct IndexLayout {
     Store store;
     AttrNumber first_column;
@@ -26,7 +28,10 @@ constexpr std::array<IndexLayout, 4> index_layouts = {
 // Null if the extension is gone, perhaps while we waited for the lock.
 Relation open_store(Store store, LOCKMODE mode) {
     Oid relation = store_oid(store);
-    return OidIsValid(relation) ? try_table_open(relation, mode) : nullptr;
+    if (!OidIsValid(relation))
+        return nullptr;
+    LockRelationOid(relation, mode);
+    return store_oid(store) == relation ? table_open(relation, NoLock) : nullptr;
 }
 
 const IndexLayout &layout_of(StoreIndex index) {
@@ -124,15 +129,16 @@ void for_each_row(StoreIndex index, Oid key, Snapshot snapshot,
     Relation relation = open_store(store, RowExclusiveLock);
     if (relation == nullptr)
         return;
-    SmallVector<Datum, 16> datums;
-    SmallVector<bool, 16> nulls;
-    for (const auto &value : values) {
-        datums.push_back(value.value_or(0));
-        nulls.push_back(!value);
-    }
-    if (std::cmp_not_equal(RelationGetNumberOfAttributes(relation), values.size()))
+    if (std::cmp_not_equal(RelationGetNumberOfAttributes(relation), values.size()) ||
+        values.size() > widest_store)
         elog(ERROR, "\"%s\" does not match the mvrewrite library",
              RelationGetRelationName(relation));
+    std::array<Datum, widest_store> datums;
+    std::array<bool, widest_store> nulls;
+    for (std::size_t i = 0; i < values.size(); i++) {
+        datums[i] = values.begin()[i].value_or(0);
+        nulls[i] = !values.begin()[i];
+    }
     HeapTuple tuple = heap_form_tuple(RelationGetDescr(relation), datums.data(), nulls.data());
     simple_heap_insert(relation, tuple);
     add_to_indexes(relation, tuple);

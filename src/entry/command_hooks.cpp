@@ -5,6 +5,7 @@
 #include "entry/chain.h"
 #include "oneof/surroundings.h"
 #include "pg/event_trigger_switch.h"
+#include "readiness/hidden_triggers.h"
 #include "readiness/own_writes.h"
 #include "refresh/commands.h"
 #include "refresh/ddl.h"
@@ -123,6 +124,7 @@ void process_utility(PlannedStmt *statement, const char *text, bool read_only_tr
                      ProcessUtilityContext context, ParamListInfo parameters,
                      QueryEnvironment *environment, DestReceiver *destination,
                      QueryCompletion *completion) {
+    restore_triggers();
     if (may_change_relations(statement->utilityStmt))
         watch_objects();
     int open_before = open_statement_count();

@@ -7,6 +7,7 @@
 #include "oneof/run.h"
 #include "oneof/scan.h"
 #include "oneof/surroundings.h"
+#include "readiness/hidden_triggers.h"
 #include "readiness/own_writes.h"
 
 extern "C" {
@@ -23,13 +24,21 @@ bool has_results(const QueryDesc *query) {
     return query->estate->es_opened_result_relations != NIL;
 }
 
+inline void start_plan(QueryDesc *query, int flags) {
+    if (IsA(query->plannedstmt->planTree, ModifyTable))
+        start_write(next_start, query, flags);
+    else
+        next_start(query, flags);
+}
+
 // What every statement passes through is marked hot, here and elsewhere, so that the linker puts it
 // on one page. A key lookup pays for each function that it enters, not for the instructions.
 [[gnu::hot]] void on_start(QueryDesc *query, int flags) {
+    restore_triggers();
     if (IsA(query->plannedstmt->planTree, CustomScan))
-        start_execution(query, flags, [&] { next_start(query, flags); });
+        start_execution(query, flags, [&] { start_plan(query, flags); });
     else
-        next_start(query, flags);
+        start_plan(query, flags);
     enter_executor(query);
     if (has_results(query))
         begin_executor(query);

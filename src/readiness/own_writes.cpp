@@ -3,8 +3,9 @@
 #include "readiness/change_log.h"
 #include "readiness/family.h"
 #include "readiness/gate.h"
+#include "readiness/hidden_triggers.h"
 #include "readiness/live/capture_triggers.h"
-#include "readiness/live/insert_tap.h"
+#include "readiness/live/row_tap.h"
 #include "readiness/triggers.h"
 
 extern "C" {
@@ -13,6 +14,7 @@ extern "C" {
 #include "access/xact.h"
 #include "commands/trigger.h"
 #include "executor/executor.h"
+#include "parser/parsetree.h"
 #include "pgstat.h"
 #include "storage/lmgr.h"
 }
@@ -34,10 +36,10 @@ struct Statement {
 
 // The first two are in order of subtransaction.
 struct Writes {
-    Vector<Note> notes;
-    Vector<Statement> open;
+    SmallVector<Note, 2> notes;
+    SmallVector<Statement, 2> open;
     // The targets, with their trees, whose rows go to the log in batches.
-    FlatSet<std::pair<Oid, Oid>> captured;
+    SmallVector<std::pair<Oid, Oid>, 2> captured;
     CommandId last_capture = FirstCommandId;
 };
 Writes *writes = nullptr;
@@ -67,13 +69,19 @@ bool may_be_captured(Relation leaf) {
     return leaf->trigdesc != nullptr && leaf->trigdesc->trig_insert_after_statement;
 }
 
-[[gnu::hot]] void note_unless_captured(Oid tree, Oid target, Relation leaf, ColumnMask columns) {
-    hide_replication_trigger(leaf);
-    if (!may_be_captured(leaf) || !is_captured(RelationGetRelid(leaf)))
-        return note_write(tree, RelationGetRelid(leaf), columns);
+[[gnu::hot, gnu::noinline]] void note_captured(std::pair<Oid, Oid> target_and_tree) {
     has_writes = true;
-    writes->captured.insert({target, tree});
+    if (std::ranges::find(writes->captured, target_and_tree) == writes->captured.end())
+        writes->captured.push_back(target_and_tree);
     writes->last_capture = GetCurrentCommandId(true);
+}
+
+void note_unless_captured(Oid tree, Oid target, Relation leaf, ColumnMask columns) {
+    if (may_be_captured(leaf) && is_captured(RelationGetRelid(leaf)))
+        return note_captured({target, tree});
+    if (leaf->trigdesc != nullptr && leaf->trigdesc->trig_insert_after_row) [[unlikely]]
+        hide_replication_trigger(*leaf->trigdesc);
+    note_write(tree, RelationGetRelid(leaf), columns);
 }
 
 void end_by_locks(const Statement &statement) {
@@ -93,14 +101,18 @@ void end_by_locks(const Statement &statement) {
 
 template <class Test>
 bool any_result(const EState *executor, const Test &test) {
-    return any_of(each<ResultRelInfo>(executor->es_opened_result_relations), test) ||
-           any_of(each<ResultRelInfo>(executor->es_tuple_routing_result_relations), test);
+    for (const List *results :
+         {executor->es_opened_result_relations, executor->es_tuple_routing_result_relations})
+        for (auto *result : each<ResultRelInfo>(results))
+            if (test(result))
+                return true;
+    return false;
 }
 
-// Is the statement one UPDATE that moved no row, and changed only the columns that it names?
-bool is_plain_update(const QueryDesc *query) {
-    return query->operation == CMD_UPDATE && !query->plannedstmt->hasModifyingCTE &&
-           IsA(query->planstate, ModifyTableState) &&
+// Is the UPDATE all that its statement wrote, and did it move no row, and change only the columns
+// that it names?
+[[gnu::hot, gnu::noinline]] bool is_plain_update(const QueryDesc *query) {
+    return !query->plannedstmt->hasModifyingCTE && IsA(query->planstate, ModifyTableState) &&
            castNode(ModifyTableState, query->planstate)->mt_partition_tuple_routing == nullptr &&
            !any_result(query->estate, [](const ResultRelInfo *result) {
                return result->ri_TrigDesc != nullptr && result->ri_TrigDesc->trig_update_before_row;
@@ -114,19 +126,25 @@ bool is_untouched(Relation leaf) {
            (leaf->pgstat_info == nullptr || leaf->pgstat_info->trans == nullptr);
 }
 
-ColumnMask updated_columns(ResultRelInfo *result, EState *executor) {
+[[gnu::hot, gnu::noinline]] ColumnMask updated_columns(ResultRelInfo *result, EState *executor) {
     ColumnMask columns = 0;
     for (int column : members(ExecGetUpdatedCols(result, executor)))
         columns |= column_bit(column + FirstLowInvalidHeapAttributeNumber);
     return columns != 0 ? columns : all_columns;
 }
 
+// A caller of SPI may ask for only the first rows of RETURNING. Then no statement trigger fires.
+bool was_cut_short(const QueryDesc *query) {
+    return IsA(query->planstate, ModifyTableState) &&
+           !castNode(ModifyTableState, query->planstate)->mt_done;
+}
+
 // The executor, not the triggers, tells what was written: a statement trigger fires only once for
 // all the cascades of a foreign key, and for no partition.
 void note_results(const QueryDesc *query) {
-    bool by_column = is_plain_update(query);
+    bool by_column = query->operation == CMD_UPDATE && is_plain_update(query);
     any_result(query->estate, [&](ResultRelInfo *result) {
-        finish_tap(result);
+        bool was_tapped = result->ri_projectReturning != nullptr && finish_tap(result);
         Relation leaf = result->ri_RelationDesc;
         Oid tree =
             leaf->rd_rel->relkind != RELKIND_PARTITIONED_TABLE ? tracked_tree(leaf) : InvalidOid;
@@ -134,10 +152,30 @@ void note_results(const QueryDesc *query) {
             return false;
         Relation target =
             result->ri_RootResultRelInfo ? result->ri_RootResultRelInfo->ri_RelationDesc : leaf;
-        note_unless_captured(tree, RelationGetRelid(target), leaf,
-                             by_column ? updated_columns(result, query->estate) : all_columns);
+        if (was_tapped)
+            note_captured({RelationGetRelid(target), tree});
+        else if (was_cut_short(query))
+            note_write(tree, RelationGetRelid(leaf));
+        else
+            note_unless_captured(tree, RelationGetRelid(target), leaf,
+                                 by_column ? updated_columns(result, query->estate) : all_columns);
         return false;
     });
+}
+
+[[gnu::noinline]] void close_statements_of(const EState *executor) {
+    // It has no entry of its own if its trigger was what loaded the library.
+    auto &open = writes->open;
+    auto own = std::ranges::find(open, executor, &Statement::executor);
+    auto is_over = [&](const Statement &statement) {
+        if (statement.executor != nullptr)
+            return statement.executor == executor;
+        return any_result(executor, [&](const ResultRelInfo *result) {
+            return RelationGetRelid(result->ri_RelationDesc) == statement.target;
+        });
+    };
+    open.erase(std::remove_if(own != open.end() ? own : open.begin(), open.end(), is_over),
+               open.end());
 }
 
 void write_marks(bool may_skip) {
@@ -222,6 +260,25 @@ void note_replicated_row(Relation leaf) {
         note_unless_captured(tree, RelationGetRelid(leaf), leaf, all_columns);
 }
 
+[[gnu::hot]] void start_write(ExecutorStart_hook_type start, QueryDesc *query, int flags) {
+    const PlannedStmt *statement = query->plannedstmt;
+    Index place = castNode(ModifyTable, statement->planTree)->nominalRelation;
+    Relation target = RelationIdGetRelation(rt_fetch(place, statement->rtable)->relid);
+    const Capture *tapped = nullptr;
+    if (may_be_captured(target) && OidIsValid(tracked_tree(target)))
+        if (const Capture &capture = capture_of(RelationGetRelid(target));
+            can_tap(statement, flags, capture))
+            tapped = &capture;
+
+    if (has_only_tracking_triggers(target, tapped != nullptr ? tapped->function : InvalidOid))
+        start_without_triggers(target, start, query, flags);
+    else
+        start(query, flags);
+    if (tapped != nullptr)
+        tap_rows(query, *tapped);
+    RelationClose(target);
+}
+
 [[gnu::hot, gnu::flatten]] void begin_executor(const QueryDesc *query) {
     const EState *executor = query->estate;
     for (auto *result : each<ResultRelInfo>(executor->es_opened_result_relations)) {
@@ -229,10 +286,8 @@ void note_replicated_row(Relation leaf) {
         Oid tree = tracked_tree(target);
         if (!OidIsValid(tree))
             continue;
-        hide_tracking_triggers(result->ri_TrigDesc); // they would tell us nothing more
-        if (result->ri_TrigDesc != nullptr && may_be_captured(target) &&
-            list_length(query->plannedstmt->resultRelations) == 1)
-            tap_insert(query, result);
+        if (result->ri_TrigDesc != nullptr) [[unlikely]]
+            hide_triggers(*result->ri_TrigDesc, tracking_function()); // they would tell no more
         if (writes->open.empty() || writes->open.back().executor != executor ||
             writes->open.back().tree != tree)
             open_statement(
@@ -244,19 +299,10 @@ void note_replicated_row(Relation leaf) {
     const EState *executor = query->estate;
     if ((executor->es_top_eflags & EXEC_FLAG_EXPLAIN_ONLY) == 0)
         note_results(query);
-
-    // It has no entry of its own if its trigger was what loaded the library.
-    auto &open = writes->open;
-    auto own = std::ranges::find(open, executor, &Statement::executor);
-    auto is_over = [&](const Statement &statement) {
-        if (statement.executor != nullptr)
-            return statement.executor == executor;
-        return any_result(executor, [&](const ResultRelInfo *result) {
-            return RelationGetRelid(result->ri_RelationDesc) == statement.target;
-        });
-    };
-    open.erase(std::remove_if(own != open.end() ? own : open.begin(), open.end(), is_over),
-               open.end());
+    if (writes->open.size() == 1 && writes->open.front().executor == executor) [[likely]]
+        writes->open.clear();
+    else
+        close_statements_of(executor);
 }
 
 int open_statement_count() {

@@ -24,24 +24,12 @@ namespace {
 constexpr const char *trigger_name = "!mvrewrite_track";
 constexpr int16 row_events = TRIGGER_TYPE_INSERT | TRIGGER_TYPE_UPDATE | TRIGGER_TYPE_DELETE;
 
-Oid last_tracking_function = InvalidOid;
-
-Oid tracking_function() {
-    static Oid extension = InvalidOid;
-    if (!OidIsValid(last_tracking_function) || extension != extension_oid()) {
-        last_tracking_function = extension_function("track_write");
-        extension = extension_oid();
-    }
-    return last_tracking_function;
-}
-
-void for_each_trigger(Oid relation, Oid function, FunctionRef<void(HeapTuple)> visit) {
-    for_each_catalog_row(TriggerRelationId, TriggerRelidNameIndexId, Anum_pg_trigger_tgrelid,
-                         relation, [&](HeapTuple tuple) {
-                             const auto &trigger = form_of<FormData_pg_trigger>(tuple);
-                             if (trigger.tgisinternal && trigger.tgfoid == function)
-                                 visit(tuple);
-                         });
+void for_each_own_trigger(Oid relation, Oid function, FunctionRef<void(HeapTuple)> visit) {
+    for_each_trigger(relation, [&](HeapTuple tuple) {
+        const auto &trigger = form_of<FormData_pg_trigger>(tuple);
+        if (trigger.tgisinternal && trigger.tgfoid == function)
+            visit(tuple);
+    });
 }
 
 Oid tree_in(const char *argument) {
@@ -49,35 +37,6 @@ Oid tree_in(const char *argument) {
     for (; *argument != '\0'; argument++)
         tree = tree * 10 + (*argument - '0');
     return tree;
-}
-
-bool is_tracking(const Trigger &trigger) {
-    return trigger.tgisinternal && trigger.tgnargs == 1 &&
-           (trigger.tgfoid == last_tracking_function || trigger.tgfoid == tracking_function());
-}
-
-// The executor goes by these flags; some alone make it fetch each old row again, or copy each new.
-[[gnu::hot]] void set_flags(TriggerDesc &triggers) {
-    int before_statement = 0;
-    int after_statement = 0;
-    int after_row = 0;
-    int with_new_table = 0;
-    for (const Trigger &trigger : std::span(triggers.triggers, triggers.numtriggers)) {
-        if (TRIGGER_FOR_AFTER(trigger.tgtype))
-            (TRIGGER_FOR_ROW(trigger.tgtype) ? after_row : after_statement) |= trigger.tgtype;
-        else if (!TRIGGER_FOR_ROW(trigger.tgtype))
-            before_statement |= trigger.tgtype;
-        if (trigger.tgnewtable != nullptr)
-            with_new_table |= trigger.tgtype;
-    }
-    triggers.trig_insert_before_statement = TRIGGER_FOR_INSERT(before_statement);
-    triggers.trig_update_before_statement = TRIGGER_FOR_UPDATE(before_statement);
-    triggers.trig_delete_before_statement = TRIGGER_FOR_DELETE(before_statement);
-    triggers.trig_insert_after_row = TRIGGER_FOR_INSERT(after_row);
-    triggers.trig_update_after_row = TRIGGER_FOR_UPDATE(after_row);
-    triggers.trig_delete_after_row = TRIGGER_FOR_DELETE(after_row);
-    triggers.trig_insert_after_statement = TRIGGER_FOR_INSERT(after_statement);
-    triggers.trig_insert_new_table = TRIGGER_FOR_INSERT(with_new_table);
 }
 
 void create_tracking_trigger(Oid relation, Oid tree, bool for_each_row, int16 events) {
@@ -93,6 +52,20 @@ void create_tracking_trigger(Oid relation, Oid tree, bool for_each_row, int16 ev
 
 } // namespace
 
+void for_each_trigger(Oid relation, FunctionRef<void(HeapTuple)> visit) {
+    for_each_catalog_row(TriggerRelationId, TriggerRelidNameIndexId, Anum_pg_trigger_tgrelid,
+                         relation, visit);
+}
+
+Oid tracking_function() {
+    static Oid extension = InvalidOid;
+    if (!OidIsValid(last_tracking_function) || extension != extension_oid()) {
+        last_tracking_function = extension_function("track_write");
+        extension = extension_oid();
+    }
+    return last_tracking_function;
+}
+
 void create_internal_trigger(Oid relation, Oid function, CreateTrigStmt *statement, char fires) {
     ObjectAddress trigger =
         CreateTriggerFiringOn(statement, nullptr, relation, InvalidOid, InvalidOid, InvalidOid,
@@ -106,12 +79,12 @@ void create_internal_trigger(Oid relation, Oid function, CreateTrigStmt *stateme
 // the triggers, and it does no harm that they still fire.
 void drop_internal_triggers(Oid relation, Oid function) {
     bool any = false;
-    for_each_trigger(relation, function, [&](HeapTuple) { any = true; });
+    for_each_own_trigger(relation, function, [&](HeapTuple) { any = true; });
     if (!any)
         return;
     LockRelationOid(relation, ShareUpdateExclusiveLock);
     Relation catalog = table_open(TriggerRelationId, RowExclusiveLock);
-    for_each_trigger(relation, function, [&](HeapTuple tuple) {
+    for_each_own_trigger(relation, function, [&](HeapTuple tuple) {
         deleteDependencyRecordsFor(TriggerRelationId, form_of<FormData_pg_trigger>(tuple).oid,
                                    false);
         CatalogTupleDelete(catalog, &tuple->t_self);
@@ -136,7 +109,7 @@ void drop_tracking_triggers(Oid relation) {
 uint64 tracking_triggers_hash(Oid relation, char kind, Oid tree) {
     uint64 hash = 0;
     int sound = 0;
-    for_each_trigger(relation, tracking_function(), [&](HeapTuple tuple) {
+    for_each_own_trigger(relation, tracking_function(), [&](HeapTuple tuple) {
         const auto &trigger = form_of<FormData_pg_trigger>(tuple);
         char fires =
             TRIGGER_FOR_ROW(trigger.tgtype) ? TRIGGER_FIRES_ON_REPLICA : TRIGGER_FIRES_ALWAYS;
@@ -149,48 +122,9 @@ uint64 tracking_triggers_hash(Oid relation, char kind, Oid tree) {
     return sound == (kind == RELKIND_RELATION ? 2 : 1) ? hash | 1 : 0;
 }
 
-[[gnu::hot]] void hide_triggers(TriggerDesc &triggers,
-                                FunctionRef<bool(const Trigger &)> is_hidden) {
-    for (Trigger &trigger : std::span(triggers.triggers, triggers.numtriggers))
-        if (is_hidden(trigger))
-            trigger.tgtype = 0; // for no event
-    set_flags(triggers);
-}
-
-[[gnu::hot, gnu::flatten]] void hide_tracking_triggers(TriggerDesc *&triggers) {
-    auto is_ours = [](const Trigger &trigger) { return is_tracking(trigger); };
-    if (triggers == nullptr)
-        return;
-    // Under the replica role another target of the statement may queue the row trigger, and the
-    // server looks it up here.
-    if (SessionReplicationRole != SESSION_REPLICATION_ROLE_REPLICA &&
-        all_of(std::span(triggers->triggers, triggers->numtriggers), is_ours))
-        triggers = nullptr;
-    else
-        hide_triggers(*triggers, is_ours);
-}
-
-[[gnu::hot]] void hide_replication_trigger(Relation leaf) {
-    TriggerDesc *cached = leaf->trigdesc;
-    if (MyBackendType != B_BACKEND || cached == nullptr || !cached->trig_insert_after_row)
-        return;
-    std::span triggers(cached->triggers, cached->numtriggers);
-    auto ours = std::ranges::find_if(triggers, [](const Trigger &trigger) {
-        return TRIGGER_FOR_ROW(trigger.tgtype) && is_tracking(trigger);
-    });
-    if (ours == triggers.end() || triggers.size() == 1) // then it alone tells the tree
-        return;
-    pfree(ours->tgname);
-    pfree(ours->tgargs[0]);
-    pfree(static_cast<void *>(ours->tgargs));
-    std::copy(ours + 1, triggers.end(), ours);
-    cached->numtriggers--;
-    set_flags(*cached);
-}
-
 [[gnu::hot]] Oid tracked_tree(Relation relation) {
     if (const TriggerDesc *triggers = relation->trigdesc)
-        for (const Trigger &trigger : std::span(triggers->triggers, triggers->numtriggers))
+        for (const Trigger &trigger : triggers_in(*triggers))
             if (is_tracking(trigger))
                 return tree_in(trigger.tgargs[0]);
     return InvalidOid;

@@ -10,6 +10,9 @@ extern "C" {
 
 namespace mvrewrite {
 
+// Visits its rows in pg_trigger.
+void for_each_trigger(Oid relation, FunctionRef<void(HeapTuple)> visit);
+
 // Adds one to this relation alone. `statement` gives the name, level, timing, events, arguments
 // and transition tables; `fires` is a TRIGGER_FIRES_*. It takes ShareRowExclusiveLock.
 void create_internal_trigger(Oid relation, Oid function, CreateTrigStmt *statement, char fires);
@@ -25,13 +28,18 @@ void drop_tracking_triggers(Oid relation);
 // Changes with any DDL on them; 0 unless they are all there, enabled, and carry this tree.
 uint64 tracking_triggers_hash(Oid relation, char kind, Oid tree);
 
-// These keep triggers from firing for one statement, whose private copy of them this is.
-void hide_triggers(TriggerDesc &triggers, FunctionRef<bool(const Trigger &)> is_hidden);
-void hide_tracking_triggers(TriggerDesc *&triggers);
+Oid tracking_function();
+inline Oid last_tracking_function = InvalidOid; // what that returned
 
-// A client's backend sees each of its statements, so the row trigger would only cost it a test for
-// every row. This takes it out of the relcache entry, until that is next rebuilt.
-void hide_replication_trigger(Relation leaf);
+inline bool is_tracking(const Trigger &trigger) {
+    if (trigger.tgfoid == last_tracking_function) [[likely]]
+        return trigger.tgisinternal && trigger.tgnargs == 1;
+    return trigger.tgisinternal && trigger.tgnargs == 1 && trigger.tgfoid == tracking_function();
+}
+
+inline std::span<Trigger> triggers_in(const TriggerDesc &triggers) {
+    return {triggers.triggers, static_cast<Size>(triggers.numtriggers)};
+}
 
 // The tree in the relation's tracking triggers, or InvalidOid if it has none.
 Oid tracked_tree(Relation relation);

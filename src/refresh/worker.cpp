@@ -132,7 +132,7 @@ private:
 
 bool waking = false;
 
-[[gnu::hot]] void wake_launcher(XactEvent event, void *) {
+void wake_launcher(XactEvent event, void *) {
     if (event != XACT_EVENT_COMMIT && event != XACT_EVENT_ABORT)
         return;
     if (!std::exchange(waking, false) || event == XACT_EVENT_ABORT)
@@ -148,7 +148,6 @@ void install_worker() {
         return;
     reserve_at_startup<turns>();
     reserve_attempts();
-    RegisterXactCallback(wake_launcher, nullptr);
     BackgroundWorker launcher = describe_worker("mvrewrite launcher", "mvrewrite_launcher_main");
     launcher.bgw_restart_time = 5;
     RegisterBackgroundWorker(&launcher);
@@ -158,6 +157,9 @@ void wake_worker_at_commit() {
     if (!turns.attached())
         ereport(WARNING, errmsg("no worker will refresh the view"),
                 errhint("Add mvrewrite to shared_preload_libraries and restart the server."));
+    static bool is_registered = false; // not before it is needed: every transaction pays for it
+    if (!std::exchange(is_registered, true))
+        RegisterXactCallback(wake_launcher, nullptr);
     waking = true;
 }
 

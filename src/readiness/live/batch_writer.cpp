@@ -15,13 +15,15 @@ namespace {
 
 // A full batch, with a typical row more, fills a page of the log.
 constexpr int full_batch = 7600;
+// Most batches have one row, and StringInfo's kilobyte would often cost the statement a malloc().
+constexpr int first_buffer = 128;
 
 } // namespace
 
 [[gnu::hot]] BatchWriter::BatchWriter(Relation leaf, Capture &capture)
     : capture_(&capture), leaf_(RelationGetRelid(leaf)), tree_(tracked_tree(leaf)),
       giving_up_(!capture.complete || is_logging_paused(capture)) {
-    initStringInfo(&bytes_);
+    bytes_ = {static_cast<char *>(palloc(first_buffer)), 0, first_buffer, 0};
     start();
 }
 

@@ -64,17 +64,15 @@ bool has_triggers(Oid relation, std::span<const TriggerKind> wanted) {
     Oid function = extension_function("capture");
     std::size_t found = 0;
     bool others = false;
-    for_each_catalog_row(TriggerRelationId, TriggerRelidNameIndexId, Anum_pg_trigger_tgrelid,
-                         relation, [&](HeapTuple tuple) {
-                             const auto &trigger = form_of<FormData_pg_trigger>(tuple);
-                             if (trigger.tgfoid != function)
-                                 return;
-                             found++;
-                             others |= !any_of(wanted, [&](const TriggerKind &kind) {
-                                 return kind.type == trigger.tgtype &&
-                                        kind.fires == trigger.tgenabled;
-                             });
-                         });
+    for_each_trigger(relation, [&](HeapTuple tuple) {
+        const auto &trigger = form_of<FormData_pg_trigger>(tuple);
+        if (trigger.tgfoid != function)
+            return;
+        found++;
+        others |= !any_of(wanted, [&](const TriggerKind &kind) {
+            return kind.type == trigger.tgtype && kind.fires == trigger.tgenabled;
+        });
+    });
     return !others && found == wanted.size();
 }
 
@@ -114,6 +112,18 @@ void list_columns(Oid relation, Capture &capture) {
                 capture.watched |= leaf.columns;
 }
 
+void note_users_triggers(Oid relation, Capture &capture) {
+    for_each_trigger(relation, [&](HeapTuple tuple) {
+        const auto &trigger = form_of<FormData_pg_trigger>(tuple);
+        capture.has_users_transition_table |=
+            trigger.tgfoid != capture.function &&
+            !(heap_attisnull(tuple, Anum_pg_trigger_tgoldtable, nullptr) &&
+              heap_attisnull(tuple, Anum_pg_trigger_tgnewtable, nullptr));
+        capture.has_trigger_before_update |= TRIGGER_TYPE_MATCHES(
+            trigger.tgtype, TRIGGER_TYPE_ROW, TRIGGER_TYPE_BEFORE, TRIGGER_TYPE_UPDATE);
+    });
+}
+
 void build_capture(Oid relation, Capture &capture) {
     capture.watch.add(relation);
     capture.watch.add(store_oid(Store::Sources));
@@ -134,6 +144,8 @@ void build_capture(Oid relation, Capture &capture) {
     for (Oid view : each_oid(capture.live_views))
         capture.watch.add(view);
     list_columns(relation, capture);
+    for (const auto &entry : family.members)
+        note_users_triggers(entry.first, capture);
 }
 
 OidCache<Capture> captures;

@@ -4,7 +4,7 @@
 // A table without parents or children is read from transition tables, which cost least. Those
 // cannot tell leaves apart and would keep COPY into a partitioned table from inserting in bulk, so
 // the leaves of a hierarchy have row triggers, and each member a statement trigger that flushes.
-// Logical replication fires row triggers only, and a plain INSERT needs none: see insert_tap.h.
+// Logical replication fires row triggers only, and most statements need none: see row_tap.h.
 #pragma once
 
 #include "pg/relation_cache.h"
@@ -23,6 +23,10 @@ struct Capture {
     List *live_views = NIL;    // OIDs of those that read its rows
     Vector<AttrNumber> logged; // what they read
     ColumnMask watched = 0;    // a mark of any of these would make one of them stale
+
+    // For row_tap.h: of users' triggers on any member of its family.
+    bool has_users_transition_table = false;
+    bool has_trigger_before_update = false;
 
     // For log_cap.h.
     std::optional<bool> paused;
