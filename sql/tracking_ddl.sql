@@ -17,7 +17,7 @@ CREATE INDEX v_k ON v (k);
 VACUUM FULL t, v, mvrewrite.states, mvrewrite.changes;
 CLUSTER v USING v_k;
 CLUSTER t USING t_pkey;
-ALTER TABLE t ADD noise float8 DEFAULT random(), DROP unread;
+ALTER TABLE t ADD noise float8 DEFAULT random(), DROP unread, ALTER a SET DEFAULT 0;
 REINDEX TABLE t;
 REINDEX TABLE CONCURRENTLY mvrewrite.states;
 REFRESH MATERIALIZED VIEW mvrewrite.states;

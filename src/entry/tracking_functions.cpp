@@ -53,6 +53,16 @@ MVREWRITE_SQL_FUNCTION(mvrewrite_track_ddl) {
         ereport(ERROR, errcode(ERRCODE_E_R_I_E_EVENT_TRIGGER_PROTOCOL_VIOLATED),
                 errmsg("mvrewrite.track_ddl() is for event triggers only"));
     auto *call = reinterpret_cast<EventTriggerData *>(fcinfo->context);
-    (strcmp(call->event, "ddl_command_start") == 0 ? before_ddl : after_ddl)(call->parsetree);
+    if (strcmp(call->event, "ddl_command_start") != 0) {
+        after_ddl(call->parsetree);
+        PG_RETURN_VOID();
+    }
+    before_ddl(call->parsetree);
+    // If this call has loaded the library, the utility hook has not seen the statement.
+    if (IsA(call->parsetree, AlterTableStmt)) {
+        auto *alter = castNode(AlterTableStmt, call->parsetree);
+        if (const AlterTableStmt *changed = spare_our_triggers(alter))
+            alter->cmds = changed->cmds;
+    }
     PG_RETURN_VOID();
 }

@@ -52,8 +52,7 @@ bool probe(const RefreshRecord &refresh, FullTransactionId xid, StrategyNumber s
                     UInt64GetDatum(xid.value));
         return any_row(StoreIndex::ChangesByTree, keys, snapshot, [&](const StoredRow &row) {
             LogEntry entry = read_entry(row);
-            return refresh.reads(tree, entry.leaf, entry.columns) &&
-                   !refresh.absorbed(entry.xid, entry.cid) && visit(entry);
+            return entry.is_news_to(refresh) && visit(entry);
         });
     });
 }
@@ -95,19 +94,19 @@ void append_mark(Oid tree, Oid leaf, ColumnMask columns, CommandId cid) {
     append({tree, leaf, columns, GetTopFullTransactionId(), cid, GetCurrentTimestamp()});
 }
 
-[[gnu::hot]] void append_batch(Oid tree, Oid leaf, int inserted, int deleted, const bytea *rows) {
-    append({tree, leaf, all_columns, GetTopFullTransactionId(), GetCurrentCommandId(true),
+[[gnu::hot]] void append_batch(Oid tree, Oid leaf, ColumnMask columns, int inserted, int deleted,
+                               const bytea *rows) {
+    append({tree, leaf, columns, GetTopFullTransactionId(), GetCurrentCommandId(true),
             GetCurrentStatementStartTimestamp(), inserted, deleted, PointerGetDatum(rows)});
 }
 
 bool any_unabsorbed(const RefreshRecord &refresh, Snapshot snapshot,
                     FunctionRef<bool(const LogEntry &)> visit) {
     auto own = [&](const OwnWrite &write) {
-        FullTransactionId xid = GetTopFullTransactionIdIfAny();
-        return refresh.reads(write.tree, write.leaf, write.columns) &&
-               !refresh.absorbed(xid, write.cid) &&
-               visit({write.tree, write.leaf, write.columns, xid, write.cid,
-                      GetCurrentTransactionStartTimestamp()});
+        LogEntry mark = {write.tree,    write.leaf,
+                         write.columns, GetTopFullTransactionIdIfAny(),
+                         write.cid,     GetCurrentTransactionStartTimestamp()};
+        return mark.is_news_to(refresh) && visit(mark);
     };
     return any_own_write(own) ||
            probe(refresh, refresh.xmax, BTGreaterEqualStrategyNumber, snapshot, visit) ||

@@ -22,6 +22,12 @@ struct LogEntry {
     Datum rows = 0; // a bytea, perhaps toasted, that lives only as long as the visit
 
     bool is_batch() const { return rows != 0; }
+
+    // A live view takes every batch of its leaves, so that each counts towards some view's cap.
+    bool is_news_to(const RefreshRecord &refresh) const {
+        return refresh.reads(tree, leaf, refresh.live && is_batch() ? all_columns : columns) &&
+               !refresh.absorbed(xid, cid);
+    }
 };
 
 // The mask of a mark which says no more than that the leaf's triggers were interfered with.
@@ -33,7 +39,8 @@ bool ended_before(FullTransactionId xid, Snapshot snapshot);
 // Bare inserts. `tree` is tracked_tree() of the statement's target. Ordinary writers call
 // note_write() of own_writes.h instead, which adds a mark at commit if any view needs it.
 void append_mark(Oid tree, Oid leaf, ColumnMask columns, CommandId cid);
-void append_batch(Oid tree, Oid leaf, int inserted, int deleted, const bytea *rows);
+void append_batch(Oid tree, Oid leaf, ColumnMask columns, int inserted, int deleted,
+                  const bytea *rows);
 
 // Visits the entries that the snapshot sees, that matter to the view and that its refresh has not
 // absorbed; this transaction's noted writes come first, as marks. `visit` returns true to stop, and

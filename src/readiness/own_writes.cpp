@@ -6,6 +6,7 @@
 #include "readiness/hidden_triggers.h"
 #include "readiness/live/capture_triggers.h"
 #include "readiness/live/row_tap.h"
+#include "readiness/prune.h"
 #include "readiness/triggers.h"
 
 extern "C" {
@@ -34,13 +35,21 @@ struct Statement {
     SubTransactionId subtransaction;
 };
 
+// A target whose rows go to the log in batches.
+struct Captured {
+    Oid target;
+    Oid tree;
+    bool lags; // its triggers may fire after the statement has ended
+
+    bool operator==(const Captured &) const = default;
+};
+
 // The first two are in order of subtransaction.
 struct Writes {
     SmallVector<Note, 2> notes;
     SmallVector<Statement, 2> open;
-    // The targets, with their trees, whose rows go to the log in batches.
-    SmallVector<std::pair<Oid, Oid>, 2> captured;
-    CommandId last_capture = FirstCommandId;
+    SmallVector<Captured, 2> captured;
+    CommandId last_batch = FirstCommandId;
 };
 Writes *writes = nullptr;
 bool has_writes = false; // spares a transaction that only reads the visit to them
@@ -69,19 +78,18 @@ bool may_be_captured(Relation leaf) {
     return leaf->trigdesc != nullptr && leaf->trigdesc->trig_insert_after_statement;
 }
 
-[[gnu::hot, gnu::noinline]] void note_captured(std::pair<Oid, Oid> target_and_tree) {
+[[gnu::hot, gnu::noinline]] void note_captured(const Captured &write) {
     has_writes = true;
-    if (std::ranges::find(writes->captured, target_and_tree) == writes->captured.end())
-        writes->captured.push_back(target_and_tree);
-    writes->last_capture = GetCurrentCommandId(true);
+    if (std::ranges::find(writes->captured, write) == writes->captured.end())
+        writes->captured.push_back(write);
 }
 
-void note_unless_captured(Oid tree, Oid target, Relation leaf, ColumnMask columns) {
+void note_unless_captured(const Captured &write, Relation leaf, ColumnMask columns) {
     if (may_be_captured(leaf) && is_captured(RelationGetRelid(leaf)))
-        return note_captured({target, tree});
+        return note_captured(write);
     if (leaf->trigdesc != nullptr && leaf->trigdesc->trig_insert_after_row) [[unlikely]]
         hide_replication_trigger(*leaf->trigdesc);
-    note_write(tree, RelationGetRelid(leaf), columns);
+    note_write(write.tree, RelationGetRelid(leaf), columns);
 }
 
 void end_by_locks(const Statement &statement) {
@@ -93,7 +101,7 @@ void end_by_locks(const Statement &statement) {
         if (relation == nullptr) {
             note_write(tree, leaf);
         } else {
-            note_unless_captured(tree, statement.target, relation, all_columns);
+            note_unless_captured({statement.target, tree, false}, relation, all_columns);
             relation_close(relation, NoLock);
         }
     }
@@ -133,10 +141,17 @@ bool is_untouched(Relation leaf) {
     return columns != 0 ? columns : all_columns;
 }
 
-// A caller of SPI may ask for only the first rows of RETURNING. Then no statement trigger fires.
-bool was_cut_short(const QueryDesc *query) {
-    return IsA(query->planstate, ModifyTableState) &&
-           !castNode(ModifyTableState, query->planstate)->mt_done;
+// A foreign key's action leaves its triggers to the statement that caused it.
+bool is_cascade(const QueryDesc *query) {
+    return (query->estate->es_top_eflags & EXEC_FLAG_SKIP_TRIGGERS) != 0;
+}
+
+// No statement trigger fires if a caller of SPI asked for only the first rows of RETURNING. Under
+// the replica role a cascade's rows are taken for replicated ones as well.
+bool misleads_triggers(const QueryDesc *query) {
+    return (IsA(query->planstate, ModifyTableState) &&
+            !castNode(ModifyTableState, query->planstate)->mt_done) ||
+           (is_cascade(query) && SessionReplicationRole == SESSION_REPLICATION_ROLE_REPLICA);
 }
 
 // The executor, not the triggers, tells what was written: a statement trigger fires only once for
@@ -152,12 +167,13 @@ void note_results(const QueryDesc *query) {
             return false;
         Relation target =
             result->ri_RootResultRelInfo ? result->ri_RootResultRelInfo->ri_RelationDesc : leaf;
+        Captured write = {RelationGetRelid(target), tree, is_cascade(query)};
         if (was_tapped)
-            note_captured({RelationGetRelid(target), tree});
-        else if (was_cut_short(query))
+            note_captured(write);
+        else if (misleads_triggers(query))
             note_write(tree, RelationGetRelid(leaf));
         else
-            note_unless_captured(tree, RelationGetRelid(target), leaf,
+            note_unless_captured(write, leaf,
                                  by_column ? updated_columns(result, query->estate) : all_columns);
         return false;
     });
@@ -181,9 +197,12 @@ void note_results(const QueryDesc *query) {
 void write_marks(bool may_skip) {
     if (!writes->open.empty())
         end_statements_after(0);
-    for (const Note &note : writes->notes)
+    for (const Note &note : writes->notes) {
+        if (!may_skip)
+            prune_now_and_then(note.tree);
         if (!may_skip || needs_mark(note))
             append_mark(note.tree, note.leaf, note.columns, note.cid);
+    }
 }
 
 [[gnu::hot]] void transaction_event(XactEvent event, void *) {
@@ -237,16 +256,24 @@ bool any_own_write(FunctionRef<bool(const OwnWrite &)> test) {
     return any_of(writes->notes, test);
 }
 
+[[gnu::hot]] void note_batch() {
+    writes->last_batch = GetCurrentCommandId(true);
+}
+
+bool has_open_statement(Oid table) {
+    return any_of(writes->open, [&](const Statement &open) { return open.target == table; });
+}
+
 bool is_being_written(Oid tree) {
     return any_of(writes->open, [&](const Statement &open) { return open.tree == tree; }) ||
-           any_of(writes->captured, [&](const auto &target) {
-               return target.second == tree && AfterTriggerPendingOnRel(target.first);
+           any_of(writes->captured, [&](const Captured &write) {
+               return write.tree == tree && write.lags && AfterTriggerPendingOnRel(write.target);
            });
 }
 
 bool may_miss_own_batch(Oid tree, Snapshot snapshot) {
-    return snapshot->curcid <= writes->last_capture &&
-           any_of(writes->captured, [&](const auto &target) { return target.second == tree; });
+    return snapshot->curcid <= writes->last_batch &&
+           any_of(writes->captured, [&](const Captured &write) { return write.tree == tree; });
 }
 
 void begin_statement(Relation target, bool is_truncate) {
@@ -257,7 +284,7 @@ void begin_statement(Relation target, bool is_truncate) {
 void note_replicated_row(Relation leaf) {
     Oid tree = tracked_tree(leaf);
     if (OidIsValid(tree))
-        note_unless_captured(tree, RelationGetRelid(leaf), leaf, all_columns);
+        note_unless_captured({RelationGetRelid(leaf), tree, true}, leaf, all_columns);
 }
 
 [[gnu::hot]] void start_write(ExecutorStart_hook_type start, QueryDesc *query, int flags) {

@@ -21,6 +21,12 @@ struct OwnWrite {
 void note_write(Oid tree, Oid leaf, ColumnMask columns = all_columns);
 bool any_own_write(FunctionRef<bool(const OwnWrite &)> test);
 
+// After a batch has been logged.
+void note_batch();
+
+// Is a statement under way that names this table as its target?
+bool has_open_statement(Oid table);
+
 // Is a statement in the middle of writing to the tree, or are its rows yet to be captured?
 bool is_being_written(Oid tree);
 

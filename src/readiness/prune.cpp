@@ -8,6 +8,7 @@
 
 extern "C" {
 #include "access/xact.h"
+#include "common/pg_prng.h"
 #include "utils/inval.h"
 #include "utils/snapmgr.h"
 }
@@ -31,11 +32,6 @@ struct Needs {
     bool all_batches; // it is live, and no mark has made it stale
     // By leaf. For a live view a batch cannot stand for a mark.
     FlatMap<std::pair<Oid, bool>, Oldest> oldest = {};
-
-    bool lacks(const LogEntry &entry) const {
-        return !refresh->absorbed(entry.xid, entry.cid) &&
-               refresh->reads(entry.tree, entry.leaf, entry.columns);
-    }
 
     void consider(const LogEntry &entry, uint64 position) {
         all_batches &= entry.is_batch();
@@ -64,7 +60,8 @@ Vector<Needs> find_readers(Oid tree, Snapshot latest, Snapshot own) {
     return readers;
 }
 
-void prune_under(Oid tree, Snapshot latest, Snapshot own) {
+// Returns how many entries it looked at and left.
+int64 prune_under(Oid tree, Snapshot latest, Snapshot own) {
     // Our own entries stay. A refresh that starts before we commit absorbs all that could stand for
     // them, but not them.
     FullTransactionId own_xid = GetTopFullTransactionIdIfAny();
@@ -80,35 +77,49 @@ void prune_under(Oid tree, Snapshot latest, Snapshot own) {
         if (!readers)
             readers = find_readers(tree, latest, own);
         for (Needs &needs : *readers)
-            if (needs.lacks(entry))
+            if (entry.is_news_to(*needs.refresh))
                 needs.consider(entry, position_of(row));
     });
     if (!readers)
-        return;
+        return 0;
 
     FlatSet<uint64> kept;
+    int64 left = 0;
     for (const Needs &needs : *readers)
         for (const auto &[leaf, oldest] : needs.oldest)
             kept.insert(oldest.position);
     for_each_candidate([&](const LogEntry &entry, const StoredRow &row) {
         if (!kept.contains(position_of(row)) && !any_of(*readers, [&](const Needs &needs) {
-                return needs.all_batches && needs.lacks(entry);
+                return needs.all_batches && entry.is_news_to(*needs.refresh);
             }))
             row.erase();
+        else
+            left++;
     });
+    return left;
 }
 
 } // namespace
 
-void prune_log(Oid tree) {
+int64 prune_log(Oid tree) {
+    int64 left = 0;
     if_alone_at_gate(tree, [&] {
         AcceptInvalidationMessages();
         Snapshot latest = RegisterSnapshot(GetLatestSnapshot());
         Snapshot own = IsolationUsesXactSnapshot() ? GetTransactionSnapshot() : latest;
-        prune_under(tree, latest, own);
+        left = prune_under(tree, latest, own);
         UnregisterSnapshot(latest);
         CommandCounterIncrement();
     });
+    return left;
+}
+
+// At random, so that short connections and each of several trees get their turn.
+void prune_now_and_then(Oid tree) {
+    constexpr int64 usual_interval = 100;
+    static int64 interval = usual_interval;
+    if (pg_prng_uint64_range(&pg_global_prng_state, 1, interval) == 1)
+        interval = usual_interval + prune_log(tree);
 }
 
 } // namespace mvrewrite

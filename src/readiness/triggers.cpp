@@ -32,6 +32,12 @@ void for_each_own_trigger(Oid relation, Oid function, FunctionRef<void(HeapTuple
     });
 }
 
+bool has_own_trigger(Oid relation, Oid function) {
+    bool any = false;
+    for_each_own_trigger(relation, function, [&](HeapTuple) { any = true; });
+    return any;
+}
+
 Oid tree_in(const char *argument) {
     Oid tree = 0;
     for (; *argument != '\0'; argument++)
@@ -78,9 +84,7 @@ void create_internal_trigger(Oid relation, Oid function, CreateTrigStmt *stateme
 // The server's own way takes AccessExclusiveLock. A statement that is under way has its own copy of
 // the triggers, and it does no harm that they still fire.
 void drop_internal_triggers(Oid relation, Oid function) {
-    bool any = false;
-    for_each_own_trigger(relation, function, [&](HeapTuple) { any = true; });
-    if (!any)
+    if (!has_own_trigger(relation, function))
         return;
     LockRelationOid(relation, ShareUpdateExclusiveLock);
     Relation catalog = table_open(TriggerRelationId, RowExclusiveLock);
@@ -104,6 +108,10 @@ void create_tracking_triggers(Oid relation, char kind, Oid tree) {
 
 void drop_tracking_triggers(Oid relation) {
     drop_internal_triggers(relation, tracking_function());
+}
+
+bool has_tracking_triggers(Oid relation) {
+    return has_own_trigger(relation, tracking_function());
 }
 
 uint64 tracking_triggers_hash(Oid relation, char kind, Oid tree) {

@@ -24,6 +24,7 @@ void drop_internal_triggers(Oid relation, Oid function);
 // which fires no statement triggers. Both carry the member's tree.
 void create_tracking_triggers(Oid relation, char kind, Oid tree);
 void drop_tracking_triggers(Oid relation);
+bool has_tracking_triggers(Oid relation);
 
 // Changes with any DDL on them; 0 unless they are all there, enabled, and carry this tree.
 uint64 tracking_triggers_hash(Oid relation, char kind, Oid tree);

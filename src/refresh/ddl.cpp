@@ -1,11 +1,11 @@
 #include "refresh/ddl.h"
 
+#include "catalog/enrolment.h"
 #include "catalog/installation.h"
 #include "catalog/options.h"
 #include "pg/catalog_row.h"
 #include "readiness/change_log.h"
 #include "readiness/family.h"
-#include "readiness/live/capture_triggers.h"
 #include "readiness/own_writes.h"
 #include "readiness/triggers.h"
 #include "refresh/commands.h"
@@ -23,12 +23,8 @@ extern "C" {
 namespace mvrewrite {
 namespace {
 
-// Views that the current command has dropped, and the families of their tables. Their triggers can
-// only go once it has finished deleting.
-struct Dropped {
-    List *views;
-    List *relatives;
-} dropped;
+// By the current command. They can be withdrawn only once it has finished deleting.
+List *dropped_views = NIL;
 
 Oid find(const RangeVar *name) {
     return RangeVarGetRelid(name, NoLock, true);
@@ -56,7 +52,7 @@ void follow_hierarchy(Oid child, const List *parents) {
     for (Oid table : each_oid(tables))
         for (Oid ancestor : each_oid(with_ancestors(table)))
             if (ancestor == child || !views_on(ancestor).empty())
-                update_capture(ancestor);
+                capture_family(ancestor, Patience::None);
 }
 
 // If it is detached again, nothing else will tell of the writes that came through the new parent.
@@ -68,6 +64,15 @@ void after_attach(Oid child) {
 void after_detach(Oid child, Oid parent) {
     follow_hierarchy(child, lappend_oid(NIL, parent));
     release_relations(list_concat(families_of(lappend_oid(NIL, child)), with_ancestors(parent)));
+}
+
+// They may be tracked for the sake of this descendant alone.
+List *ancestors_without_views(Oid relation) {
+    List *ancestors = NIL;
+    for (Oid ancestor : each_oid(list_delete_first(with_ancestors(relation))))
+        if (views_on(ancestor).empty() && has_tracking_triggers(ancestor))
+            ancestors = lappend_oid(ancestors, ancestor);
+    return ancestors;
 }
 
 bool switches_our_triggers(const AlterTableCmd *command) {
@@ -108,11 +113,10 @@ void after_alter_table(const AlterTableStmt *statement) {
 bool has_other_internal_trigger(Oid table) {
     return any_of(family_of(table).members, [](const auto &member) {
         bool found = false;
-        for_each_catalog_row(TriggerRelationId, TriggerRelidNameIndexId, Anum_pg_trigger_tgrelid,
-                             member.first, [&](HeapTuple tuple) {
-                                 const auto &trigger = form_of<FormData_pg_trigger>(tuple);
-                                 found |= trigger.tgisinternal && OidIsValid(trigger.tgconstraint);
-                             });
+        for_each_trigger(member.first, [&](HeapTuple tuple) {
+            const auto &trigger = form_of<FormData_pg_trigger>(tuple);
+            found |= trigger.tgisinternal && OidIsValid(trigger.tgconstraint);
+        });
         return found && member.second.is_inside;
     });
 }
@@ -130,13 +134,11 @@ void after_ddl(const Node *statement) {
     check_own_objects();
     if (!OidIsValid(extension_oid()))
         return;
-    Dropped gone = std::exchange(dropped, {});
-    for (Oid view : each_oid(gone.views))
+    List *views = std::exchange(dropped_views, NIL);
+    for (Oid view : each_oid(views))
         if (!SearchSysCacheExists1(RELOID, ObjectIdGetDatum(view))) // the drop may have been undone
             withdraw(view);
-    release_relations(gone.relatives);
-    list_free(gone.views);
-    list_free(gone.relatives);
+    list_free(views);
 
     if (IsA(statement, RefreshMatViewStmt)) {
         after_refresh(reinterpret_cast<const RefreshMatViewStmt *>(statement));
@@ -152,12 +154,9 @@ void after_ddl(const Node *statement) {
 
 void before_drop(Oid relation) {
     if (get_rel_relkind(relation) != RELKIND_MATVIEW)
-        return;
-    List *relatives = families_of(tables_of(relation));
-    in_context(TopMemoryContext, [&] {
-        dropped.views = lappend_oid(dropped.views, relation);
-        dropped.relatives = list_concat_unique_oid(dropped.relatives, relatives);
-    });
+        return release_relations(ancestors_without_views(relation));
+    release_relations(families_of(tables_of(relation)));
+    in_context(TopMemoryContext, [&] { dropped_views = lappend_oid(dropped_views, relation); });
 }
 
 void before_extension_drop(Oid extension) {

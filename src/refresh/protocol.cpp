@@ -8,7 +8,6 @@
 #include "readiness/family.h"
 #include "readiness/gate.h"
 #include "readiness/live/advice.h"
-#include "readiness/live/capture_triggers.h"
 #include "readiness/own_writes.h"
 #include "readiness/prune.h"
 #include "refresh/heap_diff.h"
@@ -53,15 +52,19 @@ void track_tables(Oid view, const ViewInputs &inputs, Patience patience) {
 }
 
 // Returns whether writers may have logged less than a live view now needs.
-bool relist(Oid view, const ViewInputs &inputs, bool live) {
-    List *old_tables = tables_of(view);
+bool relist(Oid view, const ViewInputs &inputs, bool live, Patience patience) {
+    List *left_tables = tables_of(view);
     std::span<const NamedTable> tables(inputs.tables.data(),
                                        inputs.refusal ? 0 : inputs.tables.size());
     if (!list_view(view, tables, live))
         return false;
-    for (Oid table : each_oid(old_tables))
-        update_capture(table);
-    release_relations(families_of(old_tables));
+    for (const NamedTable &named : tables) {
+        claim_triggers(named.table, patience);
+        left_tables = list_delete_oid(left_tables, named.table);
+    }
+    release_relations(families_of(left_tables));
+    for (Oid table : each_oid(left_tables))
+        capture_family(table, Patience::None);
     return live;
 }
 
@@ -79,7 +82,7 @@ void start_capture(RefreshRecord &record, const ViewInputs &inputs, bool needs_m
     for (const NamedTable &named : inputs.tables) {
         if (needs_more)
             sure &= lock_out_writers(named.table, patience);
-        update_capture(named.table);
+        capture_family(named.table, patience);
     }
     if (record.fill == Fill::Exact &&
         (!sure || (needs_more &&
@@ -160,8 +163,10 @@ void Refresh::settle(Patience patience, bool may_relist) {
     Oid view = record_.view;
     record_snapshot(record_, snapshot_);
     ViewInputs after = lock_inputs(view);
-    record_.live = wants_live(view) && !why_not_live(view);
-    bool needs_more = may_relist && relist(view, after, record_.live);
+    // Writers go by the listing, so without a new one the view cannot become live.
+    record_.live =
+        wants_live(view) && !why_not_live(view) && (may_relist || find_record(view, nullptr)->live);
+    bool needs_more = may_relist && relist(view, after, record_.live, patience);
     if (after.refusal || before_.refusal) {
         record_.fill = Fill::None;
         after.tables.clear();
@@ -230,10 +235,10 @@ void enrol_unfilled(Oid view, Patience patience) {
     RefreshRecord record;
     record.view = view;
     record.live = wants_live(view) && !why_not_live(view);
-    bool needs_more = relist(view, inputs, record.live);
+    bool needs_more = relist(view, inputs, record.live, patience);
     for (const NamedTable &named : inputs.tables)
         track_family(named.table, patience);
-    start_capture(record, inputs, needs_more, Patience::Unlimited);
+    start_capture(record, inputs, needs_more, patience);
     store_record(record);
 }
 
@@ -245,7 +250,8 @@ void apply_options(const RefreshRecord &last) {
     for (Oid tree : record.trees)
         close_gate(tree);
     ViewInputs inputs = lock_inputs(record.view);
-    start_capture(record, inputs, relist(record.view, inputs, record.live), Patience::Unlimited);
+    bool needs_more = relist(record.view, inputs, record.live, Patience::Unlimited);
+    start_capture(record, inputs, needs_more, Patience::Unlimited);
     store_record(record);
 }
 
@@ -254,7 +260,7 @@ void withdraw(Oid view) {
     if (last == nullptr)
         return;
     erase_record(view);
-    relist(view, ViewInputs{}, false);
+    relist(view, ViewInputs{}, false, Patience::None);
     List *leaves = NIL; // some may have left their table since
     for (const Leaf &leaf : last->leaves)
         leaves = list_concat(leaves, with_ancestors(leaf.relation));

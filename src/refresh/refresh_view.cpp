@@ -150,7 +150,8 @@ void enable_view(Oid view, const EnrolmentOptions &options) {
     store_options(view, options);
     if (is_exact(latest_verdict(view)))
         apply_options(*find_record(view, nullptr));
-    else
+    if (!is_exact(
+            latest_verdict(view))) // as a live view, it may now have batches that lack its columns
         with_last_settings(view, [&] { refresh_fully(view, true); });
     if (options.live)
         advise_on_live_view(view);

@@ -18,13 +18,18 @@ namespace {
 bool statement_keeps_rows = false;
 FlatMap<Oid, Oid> *old_filenodes = nullptr; // by relation, in this transaction
 
+// These change no value of a column that a view can have read, with or without a rewrite.
+constexpr std::array harmless_commands = {
+    AT_AddColumn,      AT_DropColumn,     AT_ColumnDefault,      AT_SetNotNull,    AT_DropNotNull,
+    AT_AddConstraint,  AT_DropConstraint, AT_ValidateConstraint, AT_SetStatistics, AT_SetStorage,
+    AT_SetCompression, AT_SetRelOptions,  AT_ResetRelOptions,    AT_SetTableSpace, AT_ChangeOwner};
+
 bool keeps_rows(const Node *statement) {
     if (!IsA(statement, AlterTableStmt))
         return IsA(statement, VacuumStmt) || IsA(statement, ClusterStmt);
     const List *commands = reinterpret_cast<const AlterTableStmt *>(statement)->cmds;
     return all_of(each<AlterTableCmd>(commands), [](const AlterTableCmd *command) {
-        return command->subtype == AT_AddColumn || command->subtype == AT_DropColumn ||
-               command->subtype == AT_AddConstraint || command->subtype == AT_SetTableSpace;
+        return std::ranges::count(harmless_commands, command->subtype) > 0;
     });
 }
 

@@ -1,22 +1,26 @@
 #include "refresh/tracking.h"
 
 #include "catalog/enrolment.h"
+#include "catalog/installation.h"
 #include "pg/list.h"
 #include "pg/subtransaction.h"
 #include "readiness/family.h"
+#include "readiness/live/capture_triggers.h"
 #include "readiness/triggers.h"
 
 extern "C" {
 #include "access/relation.h"
+#include "access/xact.h"
+#include "catalog/pg_trigger.h"
 #include "storage/lmgr.h"
 #include "storage/proc.h"
 #include "utils/guc.h"
+#include "utils/inval.h"
+#include "utils/snapmgr.h"
 }
 
 namespace mvrewrite {
 namespace {
-
-constexpr LOCKMODE trigger_lock = ShareRowExclusiveLock;
 
 void set_milliseconds(const char *setting, int value) {
     set_config_option(setting, psprintf("%d", value), PGC_SUSET, PGC_S_SESSION, GUC_ACTION_LOCAL,
@@ -24,10 +28,10 @@ void set_milliseconds(const char *setting, int value) {
 }
 
 // Leaves the clean-up after a deadlock to the end of the subtransaction.
-bool lock_unless_deadlocked(LockRelId *id) {
+bool lock_unless_deadlocked(const LOCKTAG &tag, LOCKMODE mode) {
     volatile bool locked = true;
     PG_TRY();
-    { LockRelationIdForSession(id, trigger_lock); }
+    { LockAcquire(&tag, mode, true, false); }
     PG_CATCH();
     {
         if (geterrcode() != ERRCODE_T_R_DEADLOCK_DETECTED)
@@ -41,29 +45,41 @@ bool lock_unless_deadlocked(LockRelId *id) {
 
 // A session's lock outlives the subtransaction that catches the timeout. Looking for a deadlock
 // early makes us its victim, and sends autovacuum away in time.
-bool lock_briefly(Oid relation) {
+bool lock_briefly(const LOCKTAG &tag, LOCKMODE mode) {
     int limit = Max(DeadlockTimeout / 2, 1);
-    LockRelId id = {relation, MyDatabaseId};
     bool locked = false;
     run_and_roll_back([&] {
         set_milliseconds("lock_timeout", LockTimeout > 0 ? Min(LockTimeout, limit) : limit);
         set_milliseconds("deadlock_timeout", Max(limit / 20, 1));
-        locked = lock_unless_deadlocked(&id);
+        locked = lock_unless_deadlocked(tag, mode);
     });
     if (!locked)
         return false;
-    LockRelationOid(relation, trigger_lock);
-    UnlockRelationIdForSession(&id, trigger_lock);
+    LockAcquire(&tag, mode, false, false);
+    LockRelease(&tag, mode, true);
     return true;
 }
 
-bool lock(Oid relation, Patience patience) {
-    if (ConditionalLockRelationOid(relation, trigger_lock))
-        return true;
-    if (patience != Patience::Unlimited)
-        return patience == Patience::Brief && lock_briefly(relation);
-    LockRelationOid(relation, trigger_lock);
+bool lock(const LOCKTAG &tag, LOCKMODE mode, Patience patience) {
+    if (LockAcquire(&tag, mode, false, patience != Patience::Unlimited) == LOCKACQUIRE_NOT_AVAIL &&
+        (patience == Patience::None || !lock_briefly(tag, mode)))
+        return false;
+    AcceptInvalidationMessages();
     return true;
+}
+
+// As CREATE TRIGGER does.
+bool lock(Oid relation, Patience patience) {
+    LOCKTAG tag;
+    SET_LOCKTAG_RELATION(tag, MyDatabaseId, relation);
+    return lock(tag, ShareRowExclusiveLock, patience);
+}
+
+// Puts in order the transactions that add and drop views on one tree, which do not see each other.
+bool lock_enrolments(Oid tree, LOCKMODE mode, Patience patience) {
+    LOCKTAG tag;
+    SET_LOCKTAG_OBJECT(tag, MyDatabaseId, TriggerRelationId, tree, 1);
+    return lock(tag, mode, patience);
 }
 
 // A statement of ours that is writing it would go on without the new triggers.
@@ -76,6 +92,13 @@ bool is_being_written_by_us(Oid relation) {
     return in_use;
 }
 
+// InvalidOid if it is gone.
+Oid tree_of(Oid relation) {
+    const auto &members = family_of(relation).members;
+    auto own = members.find(relation);
+    return own != members.end() ? own->second.tree : InvalidOid;
+}
+
 // Ancestors first, which is the order in which writers lock them.
 Vector<Member> members_that(Oid table, FunctionRef<bool(const Member &)> test) {
     Vector<Member> found;
@@ -85,6 +108,35 @@ Vector<Member> members_that(Oid table, FunctionRef<bool(const Member &)> test) {
     std::ranges::sort(
         found, {}, [](const Member &member) { return std::pair(member.depth, member.relation); });
     return found;
+}
+
+void release_now(const FlatSet<Oid> &relations) {
+    FlatMap<Oid, bool> is_locked; // by tree
+    List *unwanted = NIL;
+    for (Oid relation : relations) {
+        auto [tree, is_new] = is_locked.try_emplace(tree_of(relation), false);
+        if (is_new && OidIsValid(tree->first))
+            tree->second = lock_enrolments(tree->first, ExclusiveLock, Patience::Brief);
+        if (tree->second && !is_wanted(relation))
+            unwanted = lappend_oid(unwanted, relation);
+    }
+    for (Oid relation : each_oid(unwanted)) {
+        drop_tracking_triggers(relation);
+        drop_capturing_triggers(relation);
+    }
+}
+
+FlatSet<Oid> *to_release = nullptr; // in this transaction
+
+void transaction_event(XactEvent event, void *) {
+    const FlatSet<Oid> *relations = std::exchange(to_release, nullptr);
+    if (relations == nullptr ||
+        (event != XACT_EVENT_PRE_COMMIT && event != XACT_EVENT_PRE_PREPARE) ||
+        !OidIsValid(extension_oid()))
+        return;
+    PushActiveSnapshot(GetLatestSnapshot());
+    release_now(*relations);
+    PopActiveSnapshot();
 }
 
 } // namespace
@@ -103,6 +155,15 @@ Oid track_family(Oid table, Patience patience) {
     return InvalidOid;
 }
 
+void capture_family(Oid table, Patience patience) {
+    update_capture(table, [&](Oid member) { return lock(member, patience); });
+}
+
+void claim_triggers(Oid table, Patience patience) {
+    if (Oid tree = tree_of(table); OidIsValid(tree))
+        lock_enrolments(tree, ShareLock, patience);
+}
+
 bool lock_out_writers(Oid table, Patience patience) {
     return all_of(members_that(table, [](const Member &) { return true; }),
                   [&](const Member &member) { return lock(member.relation, patience); });
@@ -115,12 +176,15 @@ bool is_wanted(Oid relation) {
 }
 
 void release_relations(const List *relations) {
-    List *unwanted = NIL;
+    static bool is_registered = false; // not before it is needed, since every transaction pays
+    if (relations == NIL)
+        return;
+    if (!std::exchange(is_registered, true))
+        RegisterXactCallback(transaction_event, nullptr);
+    if (to_release == nullptr)
+        to_release = in_context(TopTransactionContext, [] { return make<FlatSet<Oid>>(); });
     for (Oid relation : each_oid(relations))
-        if (!is_wanted(relation))
-            unwanted = lappend_oid(unwanted, relation);
-    for (Oid relation : each_oid(unwanted))
-        drop_tracking_triggers(relation);
+        to_release->insert(relation);
 }
 
 List *families_of(const List *tables) {

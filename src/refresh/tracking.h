@@ -16,13 +16,21 @@ enum class Patience {
 // InvalidOid.
 Oid track_family(Oid table, Patience patience);
 
+// The same for the triggers that live views need, which it also drops.
+void capture_family(Oid table, Patience patience);
+
+// For a view that has just been listed under the table: until the commit, nobody takes the triggers
+// away for lack of a view.
+void claim_triggers(Oid table, Patience patience);
+
 // Waits out the family's writers, and keeps others out until the commit.
 bool lock_out_writers(Oid table, Patience patience);
 
 // Does some enrolled view read rows that can be written through this relation?
 bool is_wanted(Oid relation);
 
-// Drops the triggers of those of the relations that are not wanted.
+// As the transaction commits, drops the triggers of those of the relations that are then not
+// wanted. They stay if a transaction that adds a view on them does not end soon.
 void release_relations(const List *relations);
 
 // The OIDs of the members of the tables' families.

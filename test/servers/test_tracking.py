@@ -188,8 +188,19 @@ class TrackingTest(unittest.TestCase):
                     cluster.psql(script)
                     self.check(cluster, table, None)
                     cluster.psql("LOAD 'mvrewrite';" + REFRESH)
+            cluster.psql("CREATE ROLE plain; ALTER TABLE t OWNER TO plain")
+            cluster.psql("SET ROLE plain; ALTER TABLE t DISABLE TRIGGER ALL")
+            self.check(cluster, "t", "sums")
             cluster.psql("DROP MATERIALIZED VIEW sums")
             self.assertEqual(cluster.value(TRIGGERS_ON_T), 0)
+
+    def test_prepared_transactions_keep_the_log_short(self):
+        with Cluster(SETTINGS) as cluster:
+            cluster.psql(TABLES + ROWS + VIEWS)
+            cluster.psql("BEGIN; UPDATE t SET a = a + 1 WHERE id = 1; PREPARE TRANSACTION 'x'; COMMIT PREPARED 'x';\n"
+                         * 3000 + "ANALYZE mvrewrite.changes;")
+            self.assertLess(cluster.value("SELECT reltuples FROM pg_class WHERE relname = 'changes'"), 2500)
+            self.check(cluster, "t", None)
 
     def check_ddl(self, cluster, run):
         """`run` executes a script where no event trigger fires, and returns its errors."""

@@ -18,6 +18,21 @@ constexpr int full_batch = 7600;
 // Most batches have one row, and StringInfo's kilobyte would often cost the statement a malloc().
 constexpr int first_buffer = 128;
 
+[[gnu::hot]] ColumnMask changed_columns(TupleTableSlot *old_row, TupleTableSlot *new_row) {
+    slot_getallattrs(old_row);
+    slot_getallattrs(new_row);
+    ColumnMask changed = 0;
+    for (int i = 0; i < new_row->tts_tupleDescriptor->natts; i++) {
+        Form_pg_attribute type = TupleDescAttr(new_row->tts_tupleDescriptor, i);
+        if (old_row->tts_isnull[i] != new_row->tts_isnull[i] ||
+            (!old_row->tts_isnull[i] &&
+             !datumIsEqual(old_row->tts_values[i], new_row->tts_values[i], type->attbyval,
+                           type->attlen)))
+            changed |= column_bit(i + 1);
+    }
+    return changed;
+}
+
 } // namespace
 
 [[gnu::hot]] BatchWriter::BatchWriter(Relation leaf, Capture &capture)
@@ -28,8 +43,17 @@ constexpr int first_buffer = 128;
 }
 
 [[gnu::hot]] void BatchWriter::add(TupleTableSlot *old_row, TupleTableSlot *new_row) {
-    if (giving_up_ || (old_row != nullptr && new_row != nullptr && passes_by(old_row, new_row)))
+    if (giving_up_)
         return;
+    bool is_update = old_row != nullptr && new_row != nullptr;
+    ColumnMask changed = is_update ? changed_columns(old_row, new_row) : all_columns;
+    // An update that concerns no live view is marked as any other, even if no view reads its
+    // columns yet: one may be enrolled before we commit.
+    if (is_update && (changed & capture_->watched) == 0) {
+        unlogged_ |= changed;
+        return;
+    }
+    changed_ |= changed;
     if (old_row != nullptr)
         append(old_row, true);
     if (new_row != nullptr)
@@ -49,26 +73,7 @@ constexpr int first_buffer = 128;
     bytes_.len = VARHDRSZ;
     start_batch(&bytes_, {capture_->logged.data(), capture_->logged.size()});
     inserted_ = deleted_ = 0;
-}
-
-// An update that concerns no live view is marked as any other, even if no view reads its
-// columns yet: one may be enrolled before we commit.
-bool BatchWriter::passes_by(TupleTableSlot *old_row, TupleTableSlot *new_row) {
-    slot_getallattrs(old_row);
-    slot_getallattrs(new_row);
-    ColumnMask changed = 0;
-    for (int i = 0; i < new_row->tts_tupleDescriptor->natts; i++) {
-        Form_pg_attribute type = TupleDescAttr(new_row->tts_tupleDescriptor, i);
-        if (old_row->tts_isnull[i] != new_row->tts_isnull[i] ||
-            (!old_row->tts_isnull[i] &&
-             !datumIsEqual(old_row->tts_values[i], new_row->tts_values[i], type->attbyval,
-                           type->attlen)))
-            changed |= column_bit(i + 1);
-        if ((changed & capture_->watched) != 0)
-            return false;
-    }
-    unlogged_ |= changed;
-    return true;
+    changed_ = 0;
 }
 
 [[gnu::hot]] void BatchWriter::append(TupleTableSlot *row, bool deleted) {
@@ -85,7 +90,9 @@ bool BatchWriter::passes_by(TupleTableSlot *old_row, TupleTableSlot *new_row) {
     if (giving_up_ || inserted_ + deleted_ == 0 || !OidIsValid(tree_))
         return;
     SET_VARSIZE(bytes_.data, bytes_.len);
-    append_batch(tree_, leaf_, inserted_, deleted_, reinterpret_cast<bytea *>(bytes_.data));
+    append_batch(tree_, leaf_, changed_, inserted_, deleted_,
+                 reinterpret_cast<bytea *>(bytes_.data));
+    note_batch();
     enforce_cap(*capture_, inserted_ + deleted_, bytes_.len);
     if (bytes_.len >= full_batch)
         giving_up_ = is_logging_paused(*capture_);

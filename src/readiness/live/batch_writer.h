@@ -24,7 +24,6 @@ public:
 
 private:
     void start();
-    bool passes_by(TupleTableSlot *old_row, TupleTableSlot *new_row);
     void append(TupleTableSlot *row, bool deleted);
     void write();
 
@@ -33,6 +32,7 @@ private:
     Oid tree_;
     bool giving_up_;
     ColumnMask unlogged_ = 0;
+    ColumnMask changed_ = 0; // by the rows in the batch
     StringInfoData bytes_;
     int inserted_ = 0;
     int deleted_ = 0;

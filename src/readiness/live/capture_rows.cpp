@@ -1,6 +1,7 @@
 #include "readiness/live/capture_rows.h"
 
 #include "readiness/live/batch_writer.h"
+#include "readiness/own_writes.h"
 
 extern "C" {
 #include "access/xact.h"
@@ -90,6 +91,8 @@ void flush_writers() {
 
 void capture_row(const TriggerData &trigger) {
     Oid leaf = RelationGetRelid(trigger.tg_relation);
+    if (trigger.tg_trigger->tgenabled == TRIGGER_FIRES_ON_REPLICA && has_open_statement(leaf))
+        return; // the row is in that statement's transition table
     OpenWriters &writers = writers_of_transaction();
     std::pair key(GetCurrentSubTransactionId(), leaf);
     auto found = writers.find(key);

@@ -25,9 +25,9 @@ struct TriggerKind {
 };
 
 constexpr std::array<TriggerKind, 4> triggers_when_alone{{
-    {"mvrewrite_capture_insert", TRIGGER_TYPE_INSERT, TRIGGER_FIRES_ON_ORIGIN},
-    {"mvrewrite_capture_update", TRIGGER_TYPE_UPDATE, TRIGGER_FIRES_ON_ORIGIN},
-    {"mvrewrite_capture_delete", TRIGGER_TYPE_DELETE, TRIGGER_FIRES_ON_ORIGIN},
+    {"mvrewrite_capture_insert", TRIGGER_TYPE_INSERT, TRIGGER_FIRES_ALWAYS},
+    {"mvrewrite_capture_update", TRIGGER_TYPE_UPDATE, TRIGGER_FIRES_ALWAYS},
+    {"mvrewrite_capture_delete", TRIGGER_TYPE_DELETE, TRIGGER_FIRES_ALWAYS},
     {"mvrewrite_capture_row", any_write | TRIGGER_TYPE_ROW, TRIGGER_FIRES_ON_REPLICA},
 }};
 constexpr std::array<TriggerKind, 2> triggers_in_hierarchy{{
@@ -125,6 +125,7 @@ void note_users_triggers(Oid relation, Capture &capture) {
 }
 
 void build_capture(Oid relation, Capture &capture) {
+    capture.relation = relation;
     capture.watch.add(relation);
     capture.watch.add(store_oid(Store::Sources));
     const Family &family = family_of(relation);
@@ -167,20 +168,32 @@ AttrNumber column_in(Oid relative, Oid table, AttrNumber column) {
     return capture_of(table).complete;
 }
 
-void update_capture(Oid table) {
+void update_capture(Oid table, FunctionRef<bool(Oid)> lock) {
     // Decide first: each change to a member makes the family be read again.
-    Vector<std::pair<Oid, std::span<const TriggerKind>>> changes;
+    struct Change {
+        int depth;
+        Oid relation;
+        std::span<const TriggerKind> wanted;
+    };
+    Vector<Change> changes;
     for (const auto &[relation, member] : family_of(table).members) {
         auto wanted = wanted_triggers(relation);
         // A statement under way would not fire new triggers, yet leave no mark because of them.
         if (!has_triggers(relation, wanted) && (wanted.empty() || !is_being_written(member.tree)))
-            changes.emplace_back(relation, wanted);
+            changes.push_back({member.depth, relation, wanted});
     }
-    for (auto [relation, wanted] : changes) {
-        drop_internal_triggers(relation, extension_function("capture"));
+    std::ranges::sort(changes, {}, &Change::depth); // as writers lock them
+    for (auto [depth, relation, wanted] : changes) {
+        if (!wanted.empty() && !lock(relation))
+            return;
+        drop_capturing_triggers(relation);
         for (const TriggerKind &kind : wanted)
             create_trigger(relation, kind);
     }
+}
+
+void drop_capturing_triggers(Oid relation) {
+    drop_internal_triggers(relation, extension_function("capture"));
 }
 
 } // namespace mvrewrite

@@ -16,6 +16,7 @@ struct Capture {
     MemoryContext context;
     Watch watch;
 
+    Oid relation = InvalidOid;
     // The triggers see every write to it, or through it to a descendant.
     bool complete = false;
     bool alone = false;
@@ -40,9 +41,10 @@ Capture &capture_of(Oid relation);
 // no mark beforehand.
 bool is_captured(Oid table);
 
-// Creates or drops the capturing triggers on the table and its descendants, as its enrolments now
-// require. It locks a table only to change its triggers.
-void update_capture(Oid table);
+// Creates or drops the capturing triggers on the table's family, as its enrolments now require.
+// `lock` is asked for each member that needs new ones; once it fails, writes are marked instead.
+void update_capture(Oid table, FunctionRef<bool(Oid)> lock);
+void drop_capturing_triggers(Oid relation);
 
 // The same column in a relative of the table; InvalidAttrNumber if it has none.
 AttrNumber column_in(Oid relative, Oid table, AttrNumber column);

@@ -1,7 +1,9 @@
 #include "readiness/live/log_cap.h"
 
+#include "catalog/enrolment.h"
 #include "config/settings.h"
 #include "readiness/change_log.h"
+#include "readiness/family.h"
 
 extern "C" {
 #include "access/detoast.h"
@@ -49,6 +51,12 @@ bool was_just_stopped(Oid view) {
            batches < recent_entries;
 }
 
+// Such as a partition that is newer than the last refresh. No batch of it can serve the view.
+bool lacks_leaf(Oid view, Oid leaf) {
+    const RefreshRecord *record = find_record(view, nullptr);
+    return record == nullptr || record->entries_for(leaf).empty();
+}
+
 bool is_being_refreshed(Oid view) {
     if (!ConditionalLockRelationOid(view, RowShareLock))
         return true;
@@ -80,7 +88,9 @@ void check_view(Oid view) {
 
 [[gnu::hot]] bool is_logging_paused(Capture &capture) {
     if (!capture.paused)
-        capture.paused = all_of(each_oid(capture.live_views), was_just_stopped);
+        capture.paused = all_of(each_oid(capture.live_views), [&](Oid view) {
+            return lacks_leaf(view, capture.relation) || was_just_stopped(view);
+        });
     // Taking the locks brings the news of a refresh that has just ended.
     return *capture.paused && !any_of(each_oid(capture.live_views), is_being_refreshed) &&
            capture.watch.holds();
@@ -88,17 +98,21 @@ void check_view(Oid view) {
 
 void await_unlogged_writes(Oid view) {
     const RefreshRecord *record = find_record(view, nullptr);
-    if (record == nullptr || !record->live ||
-        !any_pending(view, [](const LogEntry &entry) { return !entry.is_batch(); }))
+    if (record == nullptr || !record->live)
         return;
+    bool was_stopped = any_pending(view, [](const LogEntry &entry) { return !entry.is_batch(); });
     TimestampTz deadline = TimestampTzPlusMilliseconds(GetCurrentTimestamp(), DeadlockTimeout / 2);
     Vector<VirtualTransactionId> writers;
-    for (const Leaf &leaf : record->leaves) {
-        LOCKTAG tag;
-        SET_LOCKTAG_RELATION(tag, MyDatabaseId, leaf.relation);
-        int count = 0;
-        VirtualTransactionId *holders = GetLockConflicts(&tag, ShareLock, &count);
-        writers.insert(writers.end(), holders, holders + count);
+    for (Oid table : each_oid(tables_of(view))) {
+        for (const auto &[leaf, member] : family_of(table).members) {
+            if (!member.is_leaf() || (!was_stopped && !record->entries_for(leaf).empty()))
+                continue;
+            LOCKTAG tag;
+            SET_LOCKTAG_RELATION(tag, MyDatabaseId, leaf);
+            int count = 0;
+            VirtualTransactionId *holders = GetLockConflicts(&tag, ShareLock, &count);
+            writers.insert(writers.end(), holders, holders + count);
+        }
     }
     for (VirtualTransactionId writer : writers) {
         while (!VirtualXactLock(writer, false) && GetCurrentTimestamp() < deadline) {

@@ -9,7 +9,7 @@
 
 namespace mvrewrite {
 
-// Is every live view over the relation beyond repair until its next refresh?
+// Are its rows of no use to any live view over it, until the next refresh?
 bool is_logging_paused(Capture &capture);
 
 // For a refresh, between locking the view and taking its snapshot. If logging was paused, waits
