@@ -18,10 +18,8 @@ CREATE INDEX states_by_view ON states (view);
 COMMENT ON MATERIALIZED VIEW states IS 'internal: the last refresh of each enrolled view';
 
 CREATE MATERIALIZED VIEW changes USING heap WITH (vacuum_truncate = off, toast_tuple_target = 8160) AS
-SELECT NULL::oid AS tree, NULL::oid AS leaf, NULL::bigint AS xid, NULL::bigint AS columns,
-       NULL::timestamptz AS time, NULL::integer AS cid,
-       NULL::integer AS inserted, NULL::integer AS deleted, NULL::bytea AS rows
+SELECT NULL::bigint AS key, NULL::bytea AS facts, NULL::bytea AS rows
 WITH NO DATA;
-ALTER MATERIALIZED VIEW changes ALTER rows SET STATISTICS 0;
-CREATE INDEX changes_by_tree ON changes (tree, xid) WITH (deduplicate_items = off);
+ALTER MATERIALIZED VIEW changes ALTER facts SET STATISTICS 0, ALTER rows SET STATISTICS 0;
+CREATE INDEX changes_by_tree ON changes (key) WITH (deduplicate_items = off);
 COMMENT ON MATERIALIZED VIEW changes IS 'internal: writes that some view has not absorbed';

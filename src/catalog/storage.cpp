@@ -15,7 +15,7 @@ extern "C" {
 namespace mvrewrite {
 namespace {
 
-constexpr std::size_t widest_store = 9; // columns
+constexpr std::size_t widest_store = 6; // columns
 
 struct IndexLayout {
     Store store;
@@ -62,18 +62,19 @@ bool any_visible_row(Relation relation, Relation index, std::span<ScanKeyData> k
 }
 
 // Cheaper than CatalogTupleInsert(), which prepares for any kind of index; ours are plain B-trees.
-void add_to_indexes(Relation relation, HeapTuple tuple) {
+void add_to_indexes(Relation relation, ItemPointer place, const Datum *values, const bool *nulls) {
     List *indexes = RelationGetIndexList(relation);
     for (Oid oid : each_oid(indexes)) {
         Relation index = index_open(oid, RowExclusiveLock);
         std::array<Datum, INDEX_MAX_KEYS> keys;
-        std::array<bool, INDEX_MAX_KEYS> nulls;
-        for (int i = 0; i < index->rd_index->indnatts; i++)
-            keys[i] = heap_getattr(tuple, index->rd_index->indkey.values[i],
-                                   RelationGetDescr(relation), &nulls[i]);
+        std::array<bool, INDEX_MAX_KEYS> null_keys;
+        for (int i = 0; i < index->rd_index->indnatts; i++) {
+            keys[i] = values[index->rd_index->indkey.values[i] - 1];
+            null_keys[i] = nulls[index->rd_index->indkey.values[i] - 1];
+        }
         if (index->rd_index->indisready) // not so while REINDEX CONCURRENTLY sets it up
-            index_insert(index, keys.data(), nulls.data(), &tuple->t_self, relation,
-                         UNIQUE_CHECK_NO, false, nullptr);
+            index_insert(index, keys.data(), null_keys.data(), place, relation, UNIQUE_CHECK_NO,
+                         false, nullptr);
         index_close(index, RowExclusiveLock);
     }
     list_free(indexes);
@@ -141,12 +142,12 @@ void for_each_row(StoreIndex index, Oid key, Snapshot snapshot,
     }
     HeapTuple tuple = heap_form_tuple(RelationGetDescr(relation), datums.data(), nulls.data());
     simple_heap_insert(relation, tuple);
-    add_to_indexes(relation, tuple);
+    add_to_indexes(relation, &tuple->t_self, datums.data(), nulls.data());
     heap_freetuple(tuple);
     table_close(relation, NoLock);
 }
 
-Datum bytea_of(const void *bytes, std::size_t size) {
+[[gnu::hot]] Datum bytea_of(const void *bytes, std::size_t size) {
     return PointerGetDatum(cstring_to_text_with_len(
         size > 0 ? static_cast<const char *>(bytes) : "", static_cast<int>(size)));
 }

@@ -28,7 +28,7 @@ struct StoredRow {
 bool any_row(StoreIndex index, std::span<ScanKeyData> keys, Snapshot snapshot,
              FunctionRef<bool(const StoredRow &)> visit);
 
-// A condition on the first column of the index, which is always an OID.
+// A condition on the first column of the index, which must be an OID.
 ScanKeyData first_key(StoreIndex index, Oid value);
 
 // The rows with this OID in the index's first column.

@@ -13,47 +13,54 @@ extern "C" {
 namespace mvrewrite {
 namespace {
 
-enum Column : AttrNumber { Tree = 1, LeafOid, Xid, Columns, Time, Cid, Inserted, Deleted, Rows };
+enum Column : AttrNumber { Key = 1, Facts, Rows };
 
-[[gnu::hot]] void append(const LogEntry &entry) {
-    auto of_batch = [&](Datum value) {
-        return entry.is_batch() ? std::optional(value) : std::nullopt;
-    };
-    insert_row(Store::Changes, {ObjectIdGetDatum(entry.tree), ObjectIdGetDatum(entry.leaf),
-                                UInt64GetDatum(entry.xid.value), UInt64GetDatum(entry.columns),
-                                TimestampTzGetDatum(entry.time), CommandIdGetDatum(entry.cid),
-                                of_batch(Int32GetDatum(entry.inserted)),
-                                of_batch(Int32GetDatum(entry.deleted)), of_batch(entry.rows)});
+// Without the padding at their end.
+constexpr Size facts_size = offsetof(EntryFacts, deleted) + sizeof(EntryFacts::deleted);
+
+// A writer under a live view pays for each column, and most for those of the index. So the key is
+// one number, which has no room for the transaction's epoch.
+Datum key_of(Oid tree, TransactionId xid) {
+    return UInt64GetDatum(uint64{tree} << 32 | xid);
+}
+
+[[gnu::hot]] void append(const EntryFacts &facts, std::optional<Datum> rows) {
+    insert_row(Store::Changes, {key_of(facts.tree, XidFromFullTransactionId(facts.xid)),
+                                bytea_of(&facts, facts_size), rows});
 }
 
 LogEntry read_entry(const StoredRow &row) {
     std::array<Datum, Rows + 1> values;
     std::array<bool, Rows + 1> nulls;
     heap_deform_tuple(row.tuple, RelationGetDescr(row.relation), &values[1], &nulls[1]);
-    LogEntry entry = {
-        DatumGetObjectId(values[Tree]),  DatumGetObjectId(values[LeafOid]),
-        DatumGetUInt64(values[Columns]), FullTransactionIdFromU64(DatumGetUInt64(values[Xid])),
-        DatumGetCommandId(values[Cid]),  DatumGetTimestampTz(values[Time])};
-    if (!nulls[Rows]) {
-        entry.inserted = DatumGetInt32(values[Inserted]);
-        entry.deleted = DatumGetInt32(values[Deleted]);
-        entry.rows = values[Rows];
-    }
+    LogEntry entry;
+    memcpy(static_cast<void *>(&entry), VARDATA_ANY(DatumGetByteaPP(values[Facts])), facts_size);
+    entry.rows = nulls[Rows] ? 0 : values[Rows];
     return entry;
 }
 
-// One index scan for each tree, of one transaction's entries or of those from it on.
-bool probe(const RefreshRecord &refresh, FullTransactionId xid, StrategyNumber strategy,
+// Of any epoch.
+bool any_row_between(Oid tree, TransactionId first, TransactionId last, Snapshot snapshot,
+                     FunctionRef<bool(const StoredRow &)> visit) {
+    std::array<ScanKeyData, 2> keys;
+    ScanKeyInit(&keys[0], Key, BTGreaterEqualStrategyNumber, F_INT8GE, key_of(tree, first));
+    ScanKeyInit(&keys[1], Key, BTLessEqualStrategyNumber, F_INT8LE, key_of(tree, last));
+    return any_row(StoreIndex::ChangesByTree, keys, snapshot, visit);
+}
+
+// One index scan for each tree, of the entries of these transactions and those between them.
+bool probe(const RefreshRecord &refresh, FullTransactionId first, FullTransactionId last,
            Snapshot snapshot, FunctionRef<bool(const LogEntry &)> visit) {
+    bool wraps = EpochFromFullTransactionId(first) != EpochFromFullTransactionId(last);
+    auto sift = [&](const StoredRow &row) {
+        LogEntry entry = read_entry(row);
+        return entry.xid.value >= first.value && entry.xid.value <= last.value &&
+               entry.is_news_to(refresh) && visit(entry);
+    };
     return any_of(refresh.trees, [&](Oid tree) {
-        std::array<ScanKeyData, 2> keys = {first_key(StoreIndex::ChangesByTree, tree)};
-        ScanKeyInit(&keys[1], Xid, strategy,
-                    strategy == BTEqualStrategyNumber ? F_INT8EQ : F_INT8GE,
-                    UInt64GetDatum(xid.value));
-        return any_row(StoreIndex::ChangesByTree, keys, snapshot, [&](const StoredRow &row) {
-            LogEntry entry = read_entry(row);
-            return entry.is_news_to(refresh) && visit(entry);
-        });
+        return any_row_between(tree, wraps ? 0 : XidFromFullTransactionId(first),
+                               wraps ? MaxTransactionId : XidFromFullTransactionId(last), snapshot,
+                               sift);
     });
 }
 
@@ -74,10 +81,10 @@ bool any_from_suspects(const RefreshRecord &refresh, Snapshot snapshot,
             continue;
         bool met = false;
         auto meet = [&](const LogEntry &entry) { return met = true, visit(entry); };
-        if (probe(refresh, xid, BTEqualStrategyNumber, snapshot, meet))
+        if (probe(refresh, xid, xid, snapshot, meet))
             return true;
         auto any = [](const LogEntry &) { return true; };
-        if (!met && !is_own && !probe(refresh, xid, BTEqualStrategyNumber, SnapshotAny, any))
+        if (!met && !is_own && !probe(refresh, xid, xid, SnapshotAny, any))
             forget_suspect(refresh, xid);
     }
     return false;
@@ -91,32 +98,35 @@ bool ended_before(FullTransactionId xid, Snapshot snapshot) {
 }
 
 void append_mark(Oid tree, Oid leaf, ColumnMask columns, CommandId cid) {
-    append({tree, leaf, columns, GetTopFullTransactionId(), cid, GetCurrentTimestamp()});
+    append({tree, leaf, columns, GetTopFullTransactionId(), GetCurrentTimestamp(), cid},
+           std::nullopt);
 }
 
 [[gnu::hot]] void append_batch(Oid tree, Oid leaf, ColumnMask columns, int inserted, int deleted,
                                const bytea *rows) {
-    append({tree, leaf, columns, GetTopFullTransactionId(), GetCurrentCommandId(true),
-            GetCurrentStatementStartTimestamp(), inserted, deleted, PointerGetDatum(rows)});
+    append({tree, leaf, columns, GetTopFullTransactionId(), GetCurrentStatementStartTimestamp(),
+            GetCurrentCommandId(true), inserted, deleted},
+           PointerGetDatum(rows));
 }
 
 bool any_unabsorbed(const RefreshRecord &refresh, Snapshot snapshot,
                     FunctionRef<bool(const LogEntry &)> visit) {
     auto own = [&](const OwnWrite &write) {
-        LogEntry mark = {write.tree,    write.leaf,
-                         write.columns, GetTopFullTransactionIdIfAny(),
-                         write.cid,     GetCurrentTransactionStartTimestamp()};
+        LogEntry mark = {{write.tree, write.leaf, write.columns, GetTopFullTransactionIdIfAny(),
+                          GetCurrentTransactionStartTimestamp(), write.cid}};
         return mark.is_news_to(refresh) && visit(mark);
     };
     return any_own_write(own) ||
-           probe(refresh, refresh.xmax, BTGreaterEqualStrategyNumber, snapshot, visit) ||
+           probe(refresh, refresh.xmax, ReadNextFullTransactionId(), snapshot, visit) ||
            any_from_suspects(refresh, snapshot, visit);
 }
 
 void for_each_entry(Oid tree, Snapshot snapshot,
                     FunctionRef<void(const LogEntry &, const StoredRow &)> visit) {
-    for_each_row(StoreIndex::ChangesByTree, tree, snapshot,
-                 [&](const StoredRow &row) { visit(read_entry(row), row); });
+    any_row_between(tree, 0, MaxTransactionId, snapshot, [&](const StoredRow &row) {
+        visit(read_entry(row), row);
+        return false;
+    });
 }
 
 } // namespace mvrewrite

@@ -8,18 +8,21 @@ namespace mvrewrite {
 
 struct StoredRow;
 
-struct LogEntry {
+// As it is stored.
+struct EntryFacts {
     Oid tree;
     Oid leaf; // InvalidOid for any leaf of the tree
     ColumnMask columns;
     FullTransactionId xid; // top-level
-    CommandId cid;
     TimestampTz time;
-
+    CommandId cid;
     // Batches only.
     int inserted = 0;
     int deleted = 0;
-    Datum rows = 0; // a bytea, perhaps toasted, that lives only as long as the visit
+};
+
+struct LogEntry : EntryFacts {
+    Datum rows = 0; // of a batch: a bytea, perhaps toasted, that lives only as long as the visit
 
     bool is_batch() const { return rows != 0; }
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from bench import Bench, Goal, goals
-from contender import MODES, Contender, Statement
+from contender import MODES, PREPARED, Contender, Statement
 
 BULK_ROWS = 10_000
 GROUPS = 1000
@@ -40,12 +40,20 @@ def create(bench: Bench, table: str, count: int, *, views: int = 1, partitions: 
     bench.verify(totals(table), f"{table}_totals")
 
 
-def one_row_writes(bench: Bench, table: str) -> dict[str, Contender]:
+def one_row_inserts(bench: Bench, table: str) -> dict[str, Contender]:
     single = Statement(f"INSERT INTO {table} (grp, kind, amount, note) VALUES ($1, 7, 9.99, 'one row')",
                        (("integer", "7"),))
-    update = Statement(f"UPDATE {table} SET amount = amount + 1 WHERE id = $1 AND grp = 7", (("bigint", "7"),))
-    return {**{f"one-row INSERT, {mode}": Contender(bench.ours, single, mode) for mode in MODES},
-            "one-row UPDATE, simple": Contender(bench.ours, update)}
+    return {f"one-row INSERT, {mode}": Contender(bench.ours, single, mode) for mode in MODES}
+
+
+def one_row_updates(bench: Bench, table: str) -> dict[str, Contender]:
+    """They need a table that gets no inserts, or the row's page would have other room on each server."""
+    key = (("bigint", "7"),)
+    update = Statement(f"UPDATE {table} SET amount = amount + 1 WHERE id = $1 AND grp = 7", key)
+    upsert = Statement(f"INSERT INTO {table} AS old VALUES ($1, 7, 7, 1, 'one row') "
+                       "ON CONFLICT (id, grp) DO UPDATE SET amount = old.amount + 1", key)
+    return {**{f"one-row UPDATE, {mode}": Contender(bench.ours, update, mode) for mode in MODES},
+            "one-row upsert, prepared": Contender(bench.ours, upsert, PREPARED)}
 
 
 def bulk_writes(bench: Bench, table: str) -> dict[str, Contender]:
@@ -57,41 +65,46 @@ def bulk_writes(bench: Bench, table: str) -> dict[str, Contender]:
 
 def writes(bench: Bench) -> None:
     """Writes to tables with ordinary views."""
-    tables = {}
-    for name, views, partitions in (("1 view", 1, 0), ("100 views", 100, 0), ("100 partitions", 1, 100)):
-        tables[name] = f"views_{views}_partitions_{partitions}"
-        create(bench, tables[name], 20_000, views=views, partitions=partitions)
-    for writes_to in (one_row_writes, bulk_writes):
-        races = {f"{name}: {kind} / stock": (ours, replace(ours, server=bench.stock))
-                 for name, table in tables.items() for kind, ours in writes_to(bench, table).items()}
+    for writes_to in (one_row_inserts, one_row_updates, bulk_writes):
+        races, tables = {}, []
+        for name, views, partitions in (("1 view", 1, 0), ("100 views", 100, 0), ("100 partitions", 1, 100)):
+            table = f"{writes_to.__name__}_{views}_{partitions}"
+            create(bench, table, 20_000, views=views, partitions=partitions)
+            tables.append(table)
+            races |= {f"{name}: {kind} / stock": (ours, replace(ours, server=bench.stock))
+                      for kind, ours in writes_to(bench, table).items()}
         for name, rounds in zip(races, bench.race_across_restarts(*races.values())):
             bench.report_ratio(name, rounds, Goal(1.04))
-    for table in tables.values():
-        if Contender(bench.ours, totals(table)).observe()[0] != bench.true_rows(totals(table)):
-            raise SystemExit(f"WRONG: {table} has other totals than its view after the writes")
+        for table in tables:
+            if Contender(bench.ours, totals(table)).observe()[0] != bench.true_rows(totals(table)):
+                raise SystemExit(f"WRONG: {table} has other totals than its view after the writes")
 
 
 def live_writes(bench: Bench) -> None:
     """Writes to a table with a live view."""
-    for name, clients in (("1 client", 1), ("4 clients", 4)):
-        table = f"clients_{clients}"
-        create(bench, table, 20_000, live=True)
-        fold = f"SELECT mvrewrite.refresh('{table}_totals')"
-        preferring = Contender(bench.ours, totals(table), settings="SET mvrewrite.cost_function = prefer_views")
-        single, bulk = one_row_writes(bench, table), bulk_writes(bench, table)
-        if clients > 1:  # they would wait for each other's row
-            del single["one-row UPDATE, simple"]
-        for kind, ours in (single | bulk).items():
-            with bench.row(f"{name}: {kind}"):
-                stock = replace(ours, server=bench.stock)
-                if kind in bulk:  # a full log would end the logging that is measured
-                    rounds = bench.race(replace(ours, before=fold), replace(stock, before="SELECT"),
-                                        seconds=3, clients=clients, connections=4)
-                else:
-                    rounds, = bench.race_across_restarts((ours, stock), clients=clients)
-                preferring.verify(bench.true_rows(totals(table)), from_view=True)
-                bench.ours.query(fold)
-                bench.report_ratio(f"{name}: {kind} / stock", rounds, Goal(1.15 if kind in bulk else 1.2))
+    for name, clients, partitions in (("1 client", 1, 0), ("4 clients", 4, 0), ("100 partitions", 1, 100)):
+        for writes_to in (one_row_inserts, one_row_updates, bulk_writes):
+            if writes_to is one_row_updates and clients > 1:  # they would wait for each other's row
+                continue
+            table = f"{writes_to.__name__}_{clients}_{partitions}"
+            create(bench, table, 20_000, partitions=partitions, live=True)
+            for kind, ours in writes_to(bench, table).items():
+                with bench.row(f"{name}: {kind}"):
+                    race_live(bench, f"{name}: {kind} / stock", table, ours, clients, writes_to is bulk_writes)
+
+
+def race_live(bench: Bench, name: str, table: str, ours: Contender, clients: int, is_bulk: bool) -> None:
+    fold = f"SELECT mvrewrite.refresh('{table}_totals')"
+    stock = replace(ours, server=bench.stock)
+    if is_bulk:  # a full log would end the logging that is measured
+        rounds = bench.race(replace(ours, before=fold), replace(stock, before="SELECT"),
+                            seconds=3, clients=clients, connections=4)
+    else:
+        rounds, = bench.race_across_restarts((ours, stock), clients=clients)
+    preferring = Contender(bench.ours, totals(table), settings="SET mvrewrite.cost_function = prefer_views")
+    preferring.verify(bench.true_rows(totals(table)), from_view=True)
+    bench.ours.query(fold)
+    bench.report_ratio(name, rounds, Goal(1.15 if is_bulk else 1.2))
 
 
 def changes(table: str, count: int) -> str:

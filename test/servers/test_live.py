@@ -1,9 +1,11 @@
 """Live views on a standby, after a crash, under logical replication and under concurrent writers."""
 
+import shutil
+import subprocess
 import threading
 import unittest
 
-from harness import Cluster
+from harness import Cluster, bindir, scratch
 
 SETTINGS = {"mvrewrite.cost_function": "prefer_views", "wal_level": "logical"}
 TABLE = "CREATE TABLE sale (id serial PRIMARY KEY, shop int, qty int NOT NULL);"
@@ -54,6 +56,25 @@ class Live(unittest.TestCase):
         self.assert_served(self.primary)
         self.fold(self.primary)
         self.assert_served(self.primary)
+
+    def test_transaction_ids_wrap_around(self):
+        cluster, last_ids = self.primary, 2**32 - 20
+        cluster.psql("DROP TABLE sale CASCADE; VACUUM FREEZE")
+        cluster.stop()
+        segment = cluster.data / "pg_xact" / "0FFF"
+        segment.write_bytes(bytes(256 * 1024))
+        shutil.chown(segment, cluster.data.stat().st_uid)
+        subprocess.run([bindir() / "pg_resetwal", "-x", str(last_ids), "-u", str(last_ids), cluster.data],
+                       cwd=cluster.home, check=True, capture_output=True, **scratch.AS_OWNER)
+        cluster.start()
+        cluster.psql(TABLE + VIEW)
+        for _ in range(8):
+            cluster.psql(WRITES)
+            self.assert_served(cluster)
+        self.assertGreater(cluster.value("SELECT txid_current()"), 2**32)
+        self.fold(cluster)
+        cluster.psql(WRITES)
+        self.assert_served(cluster)
 
     def test_logical_apply_and_its_first_copy(self):
         self.primary.psql("""

@@ -8,6 +8,9 @@ CREATE TABLE log_0 PARTITION OF log FOR VALUES FROM (0) TO (3);
 CREATE TABLE log_1 PARTITION OF log FOR VALUES FROM (3) TO (6);
 CREATE TABLE log_2 PARTITION OF log FOR VALUES FROM (6) TO (9);
 CREATE TABLE log_spare (LIKE sale INCLUDING DEFAULTS);
+CREATE UNIQUE INDEX ON sale (id, k) WHERE id < 0;
+CREATE UNIQUE INDEX ON feed (id, k) WHERE id < 0;
+CREATE UNIQUE INDEX ON log (id, k) WHERE id < 0;
 
 INSERT INTO shop SELECT i, i % 3, i % 2 FROM generate_series(0, 8) i;
 INSERT INTO sale (writer, k, amount) SELECT i % 3, i % 9, i FROM generate_series(1, 40) i;

@@ -69,9 +69,12 @@ def write(dice: Random, table: str, writer: int) -> str:
         insert, insert, insert,
         f"COPY {table} (writer, k, amount) FROM STDIN\n{writer}\t{key}\t{amount}\n{writer}\t{other}\t1\n",
         f"UPDATE {table} SET amount = {amount} WHERE {mine}",
-        f"UPDATE {table} SET k = {other} WHERE {mine}",
+        f"UPDATE {table} SET k = {other}, id = DEFAULT WHERE {mine}",
         f"UPDATE {table} SET memo = '{amount}' WHERE {mine}",
         f"DELETE FROM {table} WHERE {mine}",
+        f"UPDATE {table} SET amount = amount + 1 WHERE {mine} RETURNING amount",
+        f"INSERT INTO {table} VALUES (-1 - {writer}, {writer}, {key}, {amount}) "
+        f"ON CONFLICT (id, k) WHERE id < 0 DO UPDATE SET amount = {amount}",
         f"WITH gone AS (DELETE FROM {table} WHERE {mine} RETURNING 1) {insert}",
         f"MERGE INTO {table} USING (SELECT) s ON {mine} WHEN MATCHED THEN DELETE "
         f"WHEN NOT MATCHED THEN INSERT (writer, k, amount) VALUES ({writer}, {key}, {amount})"])

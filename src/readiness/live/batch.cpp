@@ -60,9 +60,12 @@ Bytes payload_of(Bytes encoded) {
     } else if (type->attlen > 0) {
         append_bytes(batch, DatumGetPointer(value), type->attlen);
     } else {
-        if (toast_raw_datum_size(value) > largest_logged_value)
-            return false;
-        varlena *whole = PG_DETOAST_DATUM_PACKED(value);
+        auto *whole = reinterpret_cast<varlena *>(DatumGetPointer(value));
+        if (VARATT_IS_EXTERNAL(whole) || !VARATT_IS_SHORT(whole)) {
+            if (toast_raw_datum_size(value) > largest_logged_value)
+                return false;
+            whole = pg_detoast_datum_packed(whole);
+        }
         append_bytes(batch, VARDATA_ANY(whole), VARSIZE_ANY_EXHDR(whole));
         if (PointerGetDatum(whole) != value)
             pfree(whole);

@@ -38,8 +38,9 @@ constexpr int first_buffer = 128;
 [[gnu::hot]] BatchWriter::BatchWriter(Relation leaf, Capture &capture)
     : capture_(&capture), leaf_(RelationGetRelid(leaf)), tree_(tracked_tree(leaf)),
       giving_up_(!capture.complete || is_logging_paused(capture)) {
-    bytes_ = {static_cast<char *>(palloc(first_buffer)), 0, first_buffer, 0};
-    start();
+    bytes_ = {static_cast<char *>(palloc(first_buffer)), VARHDRSZ, first_buffer, 0};
+    start_batch(&bytes_, {capture.logged.data(), capture.logged.size()});
+    header_size_ = bytes_.len;
 }
 
 [[gnu::hot]] void BatchWriter::add(TupleTableSlot *old_row, TupleTableSlot *new_row) {
@@ -69,13 +70,6 @@ constexpr int first_buffer = 128;
     pfree(bytes_.data);
 }
 
-[[gnu::hot]] void BatchWriter::start() {
-    bytes_.len = VARHDRSZ;
-    start_batch(&bytes_, {capture_->logged.data(), capture_->logged.size()});
-    inserted_ = deleted_ = 0;
-    changed_ = 0;
-}
-
 [[gnu::hot]] void BatchWriter::append(TupleTableSlot *row, bool deleted) {
     if (!capture_->logged.empty())
         slot_getsomeattrs(row, capture_->logged.back());
@@ -96,7 +90,9 @@ constexpr int first_buffer = 128;
     enforce_cap(*capture_, inserted_ + deleted_, bytes_.len);
     if (bytes_.len >= full_batch)
         giving_up_ = is_logging_paused(*capture_);
-    start();
+    bytes_.len = header_size_;
+    inserted_ = deleted_ = 0;
+    changed_ = 0;
 }
 
 } // namespace mvrewrite

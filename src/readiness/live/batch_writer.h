@@ -23,7 +23,6 @@ public:
     void finish();
 
 private:
-    void start();
     void append(TupleTableSlot *row, bool deleted);
     void write();
 
@@ -34,6 +33,7 @@ private:
     ColumnMask unlogged_ = 0;
     ColumnMask changed_ = 0; // by the rows in the batch
     StringInfoData bytes_;
+    int header_size_;
     int inserted_ = 0;
     int deleted_ = 0;
 };

@@ -95,58 +95,69 @@ void create_trigger(Oid relation, const TriggerKind &kind) {
     create_internal_trigger(relation, extension_function("capture"), statement, kind.fires);
 }
 
-void list_columns(Oid relation, Capture &capture) {
+void list_columns(Oid relation, Coverage &coverage) {
     Bitmapset *logged = nullptr;
     for (Oid table : each_oid(with_ancestors(relation)))
         for (const Enrolment &enrolment : views_on(table))
             for (int column : members(enrolment.live ? enrolment.columns : nullptr))
                 logged = bms_add_member(
                     logged, column_in(relation, table, static_cast<AttrNumber>(column)));
-    for (int column : members(bms_del_member(logged, InvalidAttrNumber))) {
-        capture.logged.push_back(static_cast<AttrNumber>(column));
-        capture.watched |= column_bit(column);
-    }
-    for (Oid view : each_oid(capture.live_views))
-        if (const RefreshRecord *record = find_record(view, nullptr))
-            for (const Leaf &leaf : record->entries_for(relation))
-                capture.watched |= leaf.columns;
+    for (int column : members(bms_del_member(logged, InvalidAttrNumber)))
+        coverage.logged.push_back(static_cast<AttrNumber>(column));
 }
 
-void note_users_triggers(Oid relation, Capture &capture) {
+void note_users_triggers(Oid relation, Coverage &coverage) {
     for_each_trigger(relation, [&](HeapTuple tuple) {
         const auto &trigger = form_of<FormData_pg_trigger>(tuple);
-        capture.has_users_transition_table |=
-            trigger.tgfoid != capture.function &&
+        coverage.has_users_transition_table |=
+            trigger.tgfoid != coverage.function &&
             !(heap_attisnull(tuple, Anum_pg_trigger_tgoldtable, nullptr) &&
               heap_attisnull(tuple, Anum_pg_trigger_tgnewtable, nullptr));
-        capture.has_trigger_before_update |= TRIGGER_TYPE_MATCHES(
+        coverage.has_trigger_before_update |= TRIGGER_TYPE_MATCHES(
             trigger.tgtype, TRIGGER_TYPE_ROW, TRIGGER_TYPE_BEFORE, TRIGGER_TYPE_UPDATE);
     });
 }
 
-void build_capture(Oid relation, Capture &capture) {
-    capture.relation = relation;
-    capture.watch.add(relation);
-    capture.watch.add(store_oid(Store::Sources));
+struct CachedCoverage : Coverage {
+    MemoryContext context;
+    Watch watch;
+};
+
+void find_coverage(Oid relation, CachedCoverage &coverage) {
+    coverage.watch.add(store_oid(Store::Sources));
     const Family &family = family_of(relation);
-    for (const auto &entry : family.members)
-        capture.watch.add(entry.first);
-    capture.function = extension_function("capture");
-    capture.alone = family.members.size() == 1;
-    capture.live_views = live_views_over(relation);
-    capture.complete = capture.live_views != NIL && all_of(family.members, [](const auto &entry) {
-                           const auto &[oid, member] = entry;
-                           return (!member.is_leaf() || is_logged_leaf(member)) &&
-                                  has_triggers(oid, wanted_triggers(oid));
-                       });
-    capture.complete &= !wanted_triggers(relation).empty();
-    if (!capture.complete)
+    coverage.watch.add_all(family.watch);
+    coverage.function = extension_function("capture");
+    for (Oid view : each_oid(live_views_over(relation)))
+        coverage.live_views.push_back(view);
+    coverage.complete = !coverage.live_views.empty() && !wanted_triggers(relation).empty() &&
+                        all_of(family.members, [](const auto &entry) {
+                            const auto &[oid, member] = entry;
+                            return (!member.is_leaf() || is_logged_leaf(member)) &&
+                                   has_triggers(oid, wanted_triggers(oid));
+                        });
+    if (!coverage.complete)
         return;
-    for (Oid view : each_oid(capture.live_views))
-        capture.watch.add(view);
-    list_columns(relation, capture);
+    list_columns(relation, coverage);
     for (const auto &entry : family.members)
-        note_users_triggers(entry.first, capture);
+        note_users_triggers(entry.first, coverage);
+}
+
+void build_capture(Oid relation, Capture &capture) {
+    static OidCache<CachedCoverage> coverages;
+    const CachedCoverage &coverage =
+        *coverages.get(relation, [&](CachedCoverage &fresh) { find_coverage(relation, fresh); });
+    static_cast<Coverage &>(capture) = coverage;
+    capture.watch.add_all(coverage.watch);
+    capture.relation = relation;
+    for (AttrNumber column : capture.logged)
+        capture.watched |= column_bit(column);
+    for (Oid view : capture.live_views) {
+        capture.watch.add(view);
+        if (const RefreshRecord *record = find_record(view, nullptr))
+            for (const Leaf &leaf : record->entries_for(relation))
+                capture.watched |= leaf.columns;
+    }
 }
 
 OidCache<Capture> captures;

@@ -12,22 +12,24 @@
 
 namespace mvrewrite {
 
-struct Capture {
+// What follows from the catalogs and the enrolments. It is costly to find, and outlives a refresh.
+struct Coverage {
+    // The triggers see every write to it, or through it to a descendant.
+    bool complete = false;
+    // For row_tap.h: of users' triggers on any member of its family.
+    bool has_users_transition_table = false;
+    bool has_trigger_before_update = false;
+    Oid function = InvalidOid; // that the triggers call
+    Vector<Oid> live_views;    // those that read its rows
+    Vector<AttrNumber> logged; // what they read
+};
+
+struct Capture : Coverage {
     MemoryContext context;
     Watch watch;
 
     Oid relation = InvalidOid;
-    // The triggers see every write to it, or through it to a descendant.
-    bool complete = false;
-    bool alone = false;
-    Oid function = InvalidOid; // that the triggers call
-    List *live_views = NIL;    // OIDs of those that read its rows
-    Vector<AttrNumber> logged; // what they read
-    ColumnMask watched = 0;    // a mark of any of these would make one of them stale
-
-    // For row_tap.h: of users' triggers on any member of its family.
-    bool has_users_transition_table = false;
-    bool has_trigger_before_update = false;
+    ColumnMask watched = 0; // a mark of any of these would make one of the views stale
 
     // For log_cap.h.
     std::optional<bool> paused;

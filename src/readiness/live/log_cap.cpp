@@ -88,11 +88,11 @@ void check_view(Oid view) {
 
 [[gnu::hot]] bool is_logging_paused(Capture &capture) {
     if (!capture.paused)
-        capture.paused = all_of(each_oid(capture.live_views), [&](Oid view) {
+        capture.paused = all_of(capture.live_views, [&](Oid view) {
             return lacks_leaf(view, capture.relation) || was_just_stopped(view);
         });
     // Taking the locks brings the news of a refresh that has just ended.
-    return *capture.paused && !any_of(each_oid(capture.live_views), is_being_refreshed) &&
+    return *capture.paused && !any_of(capture.live_views, is_being_refreshed) &&
            capture.watch.holds();
 }
 
@@ -132,7 +132,7 @@ void await_unlogged_writes(Oid view) {
     if (*capture.uncounted < interval)
         return;
     capture.uncounted = 0;
-    for (Oid view : each_oid(capture.live_views))
+    for (Oid view : capture.live_views)
         check_view(view);
     capture.paused.reset();
 }

@@ -14,6 +14,7 @@ namespace {
 struct Tap {
     ProjectionInfo projection;
     ProjectionInfo *returning; // the statement's own, if any
+    ExprContext context;       // otherwise
     ResultRelInfo *leaf;
     const ModifyTableState *statement;
     std::optional<BatchWriter> writer;
@@ -85,7 +86,8 @@ void hide_capturing_triggers(ResultRelInfo *result, Oid function) {
     if (tap.returning != nullptr) {
         tap.projection = *tap.returning;
     } else {
-        tap.projection.pi_exprContext = GetPerTupleExprContext(executor);
+        tap.context.ecxt_per_tuple_memory = executor->es_query_cxt;
+        tap.projection.pi_exprContext = &tap.context;
         tap.projection.pi_state.resultslot = row_without_columns();
     }
     tap.projection.pi_state.evalfunc = log_row;
