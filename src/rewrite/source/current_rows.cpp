@@ -1,11 +1,11 @@
 #include "rewrite/source/current_rows.h"
 
 #include "expr/evaluate.h"
+#include "expr/failure.h"
 #include "flatten/levels.h"
 #include "pg/entry_rights.h"
 #include "pg/walk.h"
 #include "readiness/standing.h"
-#include "rewrite/source/partial_functions.h"
 #include "rewrite/source/patch.h"
 
 namespace mvrewrite {
@@ -116,11 +116,19 @@ bool wants_every_row(const Query *level, const PatchRequest &request) {
 bool may_add_error(const PatchRequest &request, bool statement_sees_every_row) {
     const Query *definition = request.outline.query;
     List *computed = lappend(join_tree_conditions(definition), definition->havingQual);
-    for (auto *output : each<TargetEntry>(definition->targetList))
-        if (list_member_int(request.columns, output->resno) ? !statement_sees_every_row
-                                                            : output->ressortgroupref != 0)
+    List *keys = NIL;
+    for (auto *output : each<TargetEntry>(definition->targetList)) {
+        bool wanted = list_member_int(request.columns, output->resno);
+        if (wanted && statement_sees_every_row)
+            continue;
+        if (request.outline.is_group_key(as_node(output->expr)))
+            keys = lappend(keys, output->expr);
+        else if (wanted || output->ressortgroupref != 0)
             computed = lappend(computed, output->expr);
-    return has_partial_function(as_node(computed));
+    }
+    // To refuse overflow in the others too would be to give up sum(a * b) under every join.
+    return worst_failure(as_node(keys)) != Failure::Never ||
+           worst_failure(as_node(computed)) == Failure::Everyday;
 }
 
 } // namespace
