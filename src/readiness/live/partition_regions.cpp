@@ -2,6 +2,7 @@
 
 #include "expr/build.h"
 #include "expr/comparison.h"
+#include "expr/failure.h"
 #include "expr/fold.h"
 #include "expr/identity.h"
 #include "expr/time/zone.h"
@@ -13,7 +14,9 @@
 #include "readiness/live/partition_bounds.h"
 
 extern "C" {
+#include "access/table.h"
 #include "pgtime.h"
+#include "utils/partcache.h"
 }
 
 namespace mvrewrite {
@@ -49,19 +52,78 @@ bool is_read_once(const Query *query, Oid table) {
     });
 }
 
-Vector<KeyColumn> key_columns(const Outline &outline) {
-    Vector<KeyColumn> keys;
-    for (int column = 1; column <= outline.width(); column++) {
-        Node *definition = outline.definition(column);
-        if (is_grouped(outline.query)
-                ? outline.is_group_key(definition) && equal_is_identical(definition)
-                : !expression_returns_set(definition))
-            keys.push_back(
-                {fold(definition), makeVar(1, static_cast<AttrNumber>(column), exprType(definition),
-                                           exprTypmod(definition), exprCollation(definition), 0)});
+// A grouping key whose stored value is only equal to those of the group's rows, as 1.5 is to 1.50.
+struct LooseKey : KeyColumn {
+    Oid equality; // the operator that it is grouped by
+
+    bool agrees_with(Oid family, Oid collation) const {
+        return op_in_opfamily(equality, family) && collation == column->varcollid;
     }
-    return keys;
+};
+
+const FuncExpr *as_hash_test(const Node *node) {
+    auto *call = as<FuncExpr>(node);
+    return call != nullptr && call->funcid == F_SATISFIES_HASH_PARTITION ? call : nullptr;
 }
+
+// The btree family of a comparison or an IN list, if that is its type's default, and its collation.
+std::pair<Oid, Oid> ordering_in(const Node *node) {
+    if (auto *test = as<OpExpr>(node))
+        return {ordering_of(test->opno, exprType(first(test->args))).family, test->inputcollid};
+    if (auto *test = as<ScalarArrayOpExpr>(node))
+        return {ordering_of(test->opno, exprType(first(test->args))).family, test->inputcollid};
+    return {InvalidOid, InvalidOid};
+}
+
+// The arguments are the partitioned table, the modulus, the remainder and the partition key.
+bool hashes_alike(const FuncExpr *test, const LooseKey &key) {
+    Relation parent = table_open(DatumGetObjectId(first<Const>(test->args)->constvalue), NoLock);
+    PartitionKey partitioning = RelationGetPartitionKey(parent);
+    bool alike = true;
+    for (int i = 0; i < partitioning->partnatts; i++)
+        if (equal(without_relabelling(nth(test->args, i + 3)), key.definition))
+            alike &= key.agrees_with(partitioning->partopfamily[i], partitioning->partcollation[i]);
+    table_close(parent, NoLock);
+    return alike;
+}
+
+// Has a test of which the key is an operand one result for all rows of a group?
+bool treats_alike(const Node *test, const LooseKey &key) {
+    if (const FuncExpr *hash = as_hash_test(test))
+        return hashes_alike(hash, key);
+    auto [family, collation] = ordering_in(test);
+    return is<NullTest>(test) || key.agrees_with(family, collation);
+}
+
+// The view's columns that can tell which partition a row comes from.
+struct Keys {
+    Vector<KeyColumn> exact;
+    Vector<LooseKey> loose;
+    // Those that the view itself computes for every row of the table.
+    List *always_computed = NIL;
+
+    explicit Keys(const Outline &outline) {
+        const Query *query = outline.query;
+        bool takes_every_row = list_length(query->jointree->fromlist) == 1 &&
+                               is<RangeTblRef>(first(query->jointree->fromlist)) &&
+                               query->jointree->quals == nullptr;
+        for (auto *output : each<TargetEntry>(query->targetList)) {
+            Node *definition = as_node(output->expr);
+            if (output->resjunk || expression_returns_set(definition) ||
+                (is_grouped(query) && !outline.is_group_key(definition)))
+                continue;
+            KeyColumn key{fold(definition), makeVarFromTargetEntry(1, output)};
+            const SortGroupClause *grouping =
+                get_sortgroupref_clause_noerr(output->ressortgroupref, query->groupClause);
+            if (!is_grouped(query) || equal_is_identical(definition))
+                exact.push_back(key);
+            else if (grouping != nullptr)
+                loose.push_back({key, grouping->eqop});
+            if (is_grouped(query) && takes_every_row)
+                always_computed = lappend(always_computed, key.definition);
+        }
+    }
+};
 
 Region everything() {
     return {bool_const(true), bool_const(true)};
@@ -73,17 +135,20 @@ public:
     Widener(Oid view, const Outline &outline)
         : zone_((outline.settings & time_zone_setting) != 0 ? pg_get_timezone_name(session_timezone)
                                                             : nullptr),
-          keys_(key_columns(outline)), buckets_(view, {keys_.data(), keys_.size()}, zone_) {}
+          keys_(outline), buckets_(view, {keys_.exact.data(), keys_.exact.size()}, zone_) {}
 
-    // The condition has no NOT above an AND or OR.
+    // The condition has no NOT above an AND or OR. The result will be put to the rows of other
+    // partitions, and under other settings than their writers', so it keeps only what is safe
+    // there.
     Region widen(Node *condition) const {
         check_stack_depth();
         CHECK_FOR_INTERRUPTS();
-        if (Node *stored = on_keys(condition))
+        bool safe = settings_read_by(condition) == 0 && !can_fail(condition);
+        if (Node *stored = safe ? on_keys(condition) : nullptr)
             return {stored, condition};
         auto *junction = as<BoolExpr>(condition);
         if (junction == nullptr || junction->boolop == NOT_EXPR)
-            return whole_buckets(condition);
+            return safe ? whole_buckets(condition) : everything();
         List *stored = NIL;
         List *raw = NIL;
         for (Node *operand : each(junction->args)) {
@@ -122,13 +187,27 @@ private:
         });
     }
 
-    Node *on_keys(Node *expression) const {
-        for (const KeyColumn &key : keys_)
+    bool can_fail(Node *expression) const {
+        if (list_member(keys_.always_computed, expression))
+            return false;
+        bool tests_bound = as_hash_test(expression) || OidIsValid(ordering_in(expression).first);
+        return (!tests_bound && own_failure(expression) != Failure::Never) ||
+               walk_children(expression, [&](Node *child) { return can_fail(child); });
+    }
+
+    // `user` is the node that takes the expression's value.
+    Node *on_keys(Node *expression, const Node *user = nullptr) const {
+        for (const KeyColumn &key : keys_.exact)
             if (equal(expression, key.definition))
                 return as_node(key.column);
+        for (const LooseKey &key : keys_.loose)
+            if (equal(expression, key.definition) && treats_alike(user, key))
+                return as_node(key.column);
+        if (!is<List>(expression) && !is<RelabelType>(expression))
+            user = expression;
         bool complete = !is<Var>(expression);
         Node *result = map_children(expression, [&](Node *child) {
-            Node *value = on_keys(child);
+            Node *value = on_keys(child, user);
             complete &= value != nullptr;
             return value != nullptr ? value : child;
         });
@@ -150,14 +229,12 @@ private:
     }
 
     const char *zone_;
-    Vector<KeyColumn> keys_;
+    Keys keys_;
     TimeBuckets buckets_;
 };
 
 bool is_hashed(const Node *condition) {
-    return any_node(condition, [](Node *node) {
-        return is<FuncExpr>(node) && as<FuncExpr>(node)->funcid == F_SATISFIES_HASH_PARTITION;
-    });
+    return any_node(condition, [](Node *node) { return as_hash_test(node) != nullptr; });
 }
 
 struct Regions {
@@ -195,7 +272,7 @@ void find_regions(Oid view, const Repair &repair, Regions &found) {
     found.usable = true;
     for (Oid leaf : each_oid(repair.changed_leaves))
         add(partition_condition(repair.partitioned, leaf), leaf);
-    for (Oid parent : each_oid(repair.lost_children))
+    for (Oid parent : each_oid(repair.with_gaps))
         add(gap_condition(repair.partitioned, parent), InvalidOid);
 }
 
