@@ -60,7 +60,15 @@ const char *as_select_list(const Outline &outline, const List *expressions) {
 } // namespace
 
 Reason why_not_live(Oid view) {
-    return outline_of(view).not_live;
+    const Outline &outline = outline_of(view);
+    if (outline.not_live)
+        return outline.not_live;
+    for (Oid table : each_oid(outline.relations))
+        if (!outline.owner_may_read(table))
+            return {"not_live",
+                    psprintf("its owner may not select from \"%s\"", get_rel_name(table)),
+                    "grant the owner SELECT on the table, or on the columns that the view reads"};
+    return {};
 }
 
 void advise_on_live_view(Oid view) {

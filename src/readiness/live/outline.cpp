@@ -14,11 +14,15 @@
 extern "C" {
 #include "access/transam.h"
 #include "optimizer/tlist.h"
+#include "utils/acl.h"
 #include "utils/typcache.h"
 }
 
 namespace mvrewrite {
 namespace {
+
+// A repair's query has a few columns for each, and planning time grows with their square.
+constexpr int most_columns = 250;
 
 Reason because(const char *text, const char *fix = nullptr) {
     return {"not_live", text, fix};
@@ -169,6 +173,15 @@ bool joins_are_fragile(const Outline &outline) {
     });
 }
 
+// A table counts as often as it is joined.
+std::ptrdiff_t columns_joined(const Outline &outline) {
+    std::ptrdiff_t count = 0;
+    for (const JoinedTable &joined : outline.tables)
+        count +=
+            std::ranges::count(outline.columns, joined.table, &std::pair<Oid, AttrNumber>::first);
+    return count;
+}
+
 Reason outline_joins(Outline &outline) {
     Query *query = outline.query;
     if (query->hasTargetSRFs)
@@ -180,6 +193,8 @@ Reason outline_joins(Outline &outline) {
     for (const JoinedTable &joined : outline.tables)
         if (Reason reason = joined.optional ? check_unique_join(outline, joined) : Reason{})
             return reason;
+    if (outline.width() > most_columns || columns_joined(outline) > most_columns)
+        return because(psprintf("it has or reads more than %d columns", most_columns));
     outline.fragile_joins = joins_are_fragile(outline);
     Reason reason = check_columns(query);
     return reason ? reason : check_keys(query);
@@ -191,6 +206,13 @@ void list_dependencies(Outline &outline) {
             outline.relations = list_append_unique_oid(outline.relations, rte->relid);
         add_functions_of(node, outline.functions);
         return false;
+    });
+    for_each_level(outline.query, [&](Query *level) {
+        any_var(level, [&](const Var *var) {
+            if (const RangeTblEntry *rte = rte_at(level, var->varno); rte->rtekind == RTE_RELATION)
+                outline.columns.emplace(rte->relid, var->varattno);
+            return false;
+        });
     });
 }
 
@@ -227,6 +249,18 @@ const Outline &outline_of(Oid view) {
 
 bool Outline::is_group_key(const Node *expression) const {
     return list_member(get_sortgrouplist_exprs(query->groupClause, query->targetList), expression);
+}
+
+bool Outline::owner_may_read(Oid table) const {
+    if (pg_class_aclcheck(table, owner, ACL_SELECT) == ACLCHECK_OK)
+        return true;
+    for (auto [relation, column] : columns)
+        if (relation == table &&
+            (column == InvalidAttrNumber
+                 ? pg_attribute_aclcheck_all(table, owner, ACL_SELECT, ACLMASK_ALL)
+                 : pg_attribute_aclcheck(table, column, owner, ACL_SELECT)) != ACLCHECK_OK)
+            return false;
+    return pg_attribute_aclcheck_all(table, owner, ACL_SELECT, ACLMASK_ANY) == ACLCHECK_OK;
 }
 
 Facts Outline::facts(bool with_constraints) const {

@@ -24,8 +24,9 @@ struct Outline {
     Query *query = nullptr;
     Oid owner = InvalidOid;
     SettingSet settings = 0;
-    List *relations = NIL; // OIDs of the tables that it reads, at any level
-    List *functions = NIL; // OIDs of those that are not built in
+    List *relations = NIL;                       // OIDs of the tables that it reads, at any level
+    List *functions = NIL;                       // OIDs of those that are not built in
+    FlatSet<std::pair<Oid, AttrNumber>> columns; // those that it reads, each with its table
 
     // Unless the view only joins, filters, groups and projects, its rows are not independent of
     // each other, and no part of it can be computed alone.
@@ -48,6 +49,8 @@ struct Outline {
     // One that equals count(argument) FILTER (WHERE filter); either may be null.
     int count_column(const Node *argument, const Expr *filter, const Facts &known) const;
     bool is_group_key(const Node *expression) const;
+    // What the view reads of the table, directly: a repair does not go through plain views.
+    bool owner_may_read(Oid table) const;
 
     // Of the rows that its joins yield.
     Facts facts(bool with_constraints) const;

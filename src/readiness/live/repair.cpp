@@ -9,8 +9,8 @@
 #include "readiness/live/pending_rows.h"
 
 extern "C" {
+#include "catalog/partition.h"
 #include "storage/lmgr.h"
-#include "utils/acl.h"
 #include "utils/rls.h"
 }
 
@@ -29,7 +29,7 @@ Reason why_not_computable(const Outline &outline, const RefreshRecord &refresh) 
             "refresh the view"};
     for (Oid table : each_oid(outline.relations))
         if (check_enable_rls(table, InvalidOid, true) == RLS_ENABLED ||
-            pg_class_aclcheck(table, outline.owner, ACL_SELECT) != ACLCHECK_OK)
+            !outline.owner_may_read(table))
             return {"stale",
                     psprintf("it is stale, and \"%s\" cannot be read to apply its changes",
                              get_rel_name(table)),
@@ -106,7 +106,37 @@ void note_lost_leaf(const Leaf &leaf, Repair &repair) {
     for (const auto &[oid, member] : family_of(leaf.table).members)
         if (member.is_inside && !member.is_leaf() &&
             (oid == leaf.parent || oid == leaf.table || member.depth < leaf.depth - 1))
-            repair.lost_children = list_append_unique_oid(repair.lost_children, oid);
+            repair.with_gaps = list_append_unique_oid(repair.with_gaps, oid);
+}
+
+// A default partition gives up values to each new sibling.
+bool is_under_default(const Family &family, Oid partition) {
+    for (auto member = family.members.find(partition);
+         member != family.members.end() && OidIsValid(member->second.parent);
+         member = family.members.find(member->second.parent))
+        if (get_default_partition_oid(member->second.parent) == member->first)
+            return true;
+    return false;
+}
+
+// Values that a leaf has given up may now lie in the gaps of a new partitioned partition. Only a
+// leaf that has stayed in its place shows that those above it are not new.
+void note_new_parents(const RefreshRecord &refresh, Repair &repair) {
+    const Family &family = family_of(repair.partitioned);
+    if (repair.with_gaps == NIL && !any_of(each_oid(repair.changed_leaves), [&](Oid leaf) {
+            return is_under_default(family, leaf);
+        }))
+        return;
+    FlatSet<Oid> old{repair.partitioned};
+    for (const Leaf &leaf : refresh.leaves) {
+        auto member = family.members.find(leaf.relation);
+        if (member != family.members.end() && member->second.ancestry == leaf.ancestry)
+            while (member != family.members.end() && old.insert(member->second.parent).second)
+                member = family.members.find(member->second.parent);
+    }
+    for (const auto &[oid, member] : family.members)
+        if (member.is_inside && !member.is_leaf() && !old.contains(oid))
+            repair.with_gaps = list_append_unique_oid(repair.with_gaps, oid);
 }
 
 // False unless all changes are to partitions of one table.
@@ -138,7 +168,10 @@ bool list_changed_leaves(const RefreshRecord &refresh, const PendingSummary &log
     }
     list_sort(repair.changed_leaves, list_oid_cmp);
     list_deduplicate_oid(repair.changed_leaves);
-    return get_rel_relkind(repair.partitioned) == RELKIND_PARTITIONED_TABLE;
+    if (get_rel_relkind(repair.partitioned) != RELKIND_PARTITIONED_TABLE)
+        return false;
+    note_new_parents(refresh, repair);
+    return true;
 }
 
 bool lock_partitioned_tables(Oid table) {

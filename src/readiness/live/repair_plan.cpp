@@ -16,7 +16,7 @@ Node *repair_to_node(const Repair &repair) {
     for (const PendingTable &entry : repair.pending)
         tables = lappend(tables,
                          list_make3_int(static_cast<int>(entry.table), entry.deletes, entry.rows));
-    return as_node(list_of(flags, tables, repair.changed_leaves, repair.lost_children));
+    return as_node(list_of(flags, tables, repair.changed_leaves, repair.with_gaps));
 }
 
 Repair repair_from_node(const Node *node) {
@@ -30,7 +30,7 @@ Repair repair_from_node(const Node *node) {
         repair.pending.push_back(
             {static_cast<Oid>(nth_int(entry, 0)), nth_int(entry, 1) != 0, nth_int(entry, 2)});
     repair.changed_leaves = nth<List>(parts, 2);
-    repair.lost_children = nth<List>(parts, 3);
+    repair.with_gaps = nth<List>(parts, 3);
     return repair;
 }
 

@@ -20,7 +20,7 @@ struct Repair {
 
     Oid partitioned = InvalidOid;
     List *changed_leaves = NIL; // OIDs, ascending
-    List *lost_children = NIL;  // OIDs of the partitioned tables that may have
+    List *with_gaps = NIL;      // OIDs of the partitioned tables in whose gaps rows may have been
 
     const PendingTable *pending_on(Oid table) const;
 };

@@ -32,7 +32,7 @@ List *unique_index_columns(Oid view) {
 }
 
 // The columns by which to find the stored rows that a change may concern. Any will do, since
-// cancel_opposites() compares whole rows.
+// cancel_opposites() compares whole rows, and many are slow to plan.
 List *lookup_columns(const PatchRequest &request) {
     List *unique = unique_index_columns(request.view->relid);
     List *columns = NIL;
@@ -42,7 +42,7 @@ List *lookup_columns(const PatchRequest &request) {
             OidIsValid(lookup_type_cache(exprType(definition), TYPECACHE_HASH_PROC)->hash_proc))
             columns = lappend_int(columns, column);
     }
-    return columns;
+    return list_truncate(columns, INDEX_MAX_KEYS);
 }
 
 // These columns of the changed rows, and whether each is removed.
