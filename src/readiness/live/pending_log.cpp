@@ -4,6 +4,9 @@
 #include "pg/relation_cache.h"
 #include "pg/transaction_id.h"
 #include "readiness/change_log.h"
+#include "readiness/live/capture_triggers.h"
+#include "readiness/live/outline.h"
+#include "readiness/live/pending_rows.h"
 
 namespace mvrewrite {
 namespace {
@@ -36,11 +39,50 @@ void with_batch(const LogEntry &entry, FunctionRef<void(Bytes)> use) {
         pfree(batch);
 }
 
-void add_entry(PendingSummary &summary, const RefreshRecord &refresh, const LogEntry &entry) {
+// Tells the entries that the view can apply from marks. Writers log the columns of the views that
+// are live now, so a batch may lack some that the record of an old snapshot needs.
+class BatchTest {
+public:
+    explicit BatchTest(const RefreshRecord &refresh) : refresh_(refresh) {}
+
+    bool passes(const LogEntry &entry) {
+        bool complete = entry.is_batch() && refresh_.live;
+        if (complete)
+            with_batch(entry, [&](Bytes bytes) {
+                BatchReader batch(bytes);
+                complete = all_of(members(needed_of(entry.leaf)), [&](int column) {
+                    return batch.position_of(static_cast<AttrNumber>(column)) >= 0;
+                });
+            });
+        return complete;
+    }
+
+private:
+    const Bitmapset *needed_of(Oid leaf) {
+        auto [known, is_new] = needed_.try_emplace(leaf, nullptr);
+        if (is_new)
+            for (auto [table, column] : outline_of(refresh_.view).columns)
+                if (column > 0 && is_leaf_of(refresh_, leaf, table))
+                    known->second = bms_add_member(known->second, column_in(leaf, table, column));
+        return known->second;
+    }
+
+    const RefreshRecord &refresh_;
+    FlatMap<Oid, Bitmapset *> needed_;
+};
+
+// Of each table through which the view reads it. It may have been dropped or detached since.
+bool was_partition(const RefreshRecord &refresh, Oid leaf) {
+    return OidIsValid(leaf) && all_of(refresh.entries_for(leaf), [](const Leaf &known) {
+               return get_rel_relkind(known.table) == RELKIND_PARTITIONED_TABLE;
+           });
+}
+
+void add_entry(PendingSummary &summary, const LogEntry &entry, bool is_mark) {
     PendingSummary::Rows &rows = summary.leaves[entry.leaf];
     rows.inserted += entry.inserted;
     rows.deleted += entry.deleted;
-    summary.marked |= !entry.is_batch() || !refresh.live;
+    summary.marked |= is_mark;
 }
 
 void remember_batch(Settled &settled, Oid leaf, Bytes batch) {
@@ -93,19 +135,20 @@ std::optional<PendingSummary> summarise_pending(const RefreshRecord &refresh, Sn
     bool advances = horizon.value > settled->rest.xmax.value;
 
     PendingSummary summary = settled->summary;
+    BatchTest batch_test(refresh);
     settled->intact = false;
     if (any_unabsorbed(settled->rest, snapshot, [&](const LogEntry &entry) {
-            add_entry(summary, refresh, entry);
+            bool is_mark = !batch_test.passes(entry);
+            add_entry(summary, entry, is_mark);
             if (advances && entry.xid.value < horizon.value) {
-                add_entry(settled->summary, refresh, entry);
+                add_entry(settled->summary, entry, is_mark);
                 if (settled->has_batches && !summary.marked)
                     with_batch(entry,
                                [&](Bytes batch) { remember_batch(*settled, entry.leaf, batch); });
                 else
                     settled->has_batches = false;
             }
-            return (!entry.is_batch() || !refresh.live) &&
-                   (!OidIsValid(entry.leaf) || !get_rel_relispartition(entry.leaf));
+            return is_mark && !was_partition(refresh, entry.leaf);
         }))
         return std::nullopt;
     if (advances) {
