@@ -3,6 +3,7 @@
 #include "oneof/scan.h"
 #include "pg/normal_form.h"
 #include "pg/walk.h"
+#include "readiness/family.h"
 #include "rewrite/source/current_rows.h"
 
 extern "C" {
@@ -38,26 +39,55 @@ bool try_lock(Oid relation) {
     return ConditionalLockRelationOid(relation, AccessShareLock);
 }
 
-List *indexes_of(const List *views) {
+List *indexes_of(const List *tables) {
     List *indexes = NIL;
-    for (Oid view : each_oid(views)) {
-        Relation relation = relation_open(view, NoLock);
+    for (Oid table : each_oid(tables)) {
+        Relation relation = relation_open(table, NoLock);
         indexes = list_concat(indexes, RelationGetIndexList(relation));
         relation_close(relation, NoLock);
     }
     return indexes;
 }
 
+bool try_lock_existing(Oid table) {
+    return try_lock(table) && SearchSysCacheExists1(RELOID, ObjectIdGetDatum(table));
+}
+
+// Is it neither a table of the statement nor a partition of one?
+bool is_added(const RangeTblEntry *scan, const Permissions &own) {
+    return !own.covers(scan->relid) && !any_of(each_oid(with_ancestors(scan->relid)),
+                                               [&](Oid table) { return own.covers(table); });
+}
+
 // Whoever holds one of these may be about to refresh our view, so waiting could deadlock.
-bool lock_what_planning_opens(const List *scans, const BranchPlan &plan) {
-    return all_of(each_oid(plan.indexes), try_lock) &&
-           all_of(each<RangeTblEntry>(scans), [](const RangeTblEntry *rte) {
-               if (!try_lock(rte->relid) ||
-                   !SearchSysCacheExists1(RELOID, ObjectIdGetDatum(rte->relid)))
-                   return false;
-               return !rte->inh || !has_subclass(rte->relid) ||
-                      all_of(each_oid(find_all_inheritors(rte->relid, NoLock, nullptr)), try_lock);
-           });
+bool lock_what_planning_opens(const List *scans, const Permissions &own, BranchPlan &plan) {
+    for (const auto *scan : each<RangeTblEntry>(scans)) {
+        if (!try_lock_existing(scan->relid))
+            return false;
+        List *tables = scan->inh && has_subclass(scan->relid)
+                           ? find_all_inheritors(scan->relid, NoLock, nullptr)
+                           : list_make1_oid(scan->relid);
+        if (!all_of(each_oid(tables), try_lock_existing))
+            return false;
+        if (is_added(scan, own))
+            plan.indexes = list_concat_unique_oid(plan.indexes, indexes_of(tables));
+    }
+    return all_of(each_oid(plan.indexes), try_lock);
+}
+
+// While a cursor is open, its own connection cannot alter or index a table that it reads. PL/pgSQL
+// says NO SCROLL of a FOR loop, and allows parallel plans only for what runs to its end.
+Reason why_not_for_cursor(const List *scans, const Permissions &own, int options) {
+    if ((options & (CURSOR_OPT_FAST_PLAN | CURSOR_OPT_SCROLL | CURSOR_OPT_NO_SCROLL)) == 0 ||
+        (options & CURSOR_OPT_PARALLEL_OK) != 0)
+        return {};
+    for (const auto *scan : each<RangeTblEntry>(scans))
+        if (is_added(scan, own))
+            return {"stale",
+                    psprintf("a cursor would keep \"%s\" open, which its query does not name",
+                             get_rel_name(scan->relid)),
+                    "refresh the view"};
+    return {};
 }
 
 // Notes the functions that the rewrite has added, and returns the scans of all but its views.
@@ -133,8 +163,15 @@ BranchPlan *plan_on_views(const Choice &choice, const Branch &branch, ViewGate &
     plan->indexes = indexes_of(branch.views);
     with_brief_locks([&] {
         Query *query = query_for_verdicts(branch, gate, *plan, refusal);
-        if (query == nullptr ||
-            !lock_what_planning_opens(survey(query, original, branch, *plan), *plan))
+        if (query == nullptr)
+            return;
+        List *scans = survey(query, original, branch, *plan);
+        const Permissions &own = choice.offer->permissions;
+        if (Reason hazard = why_not_for_cursor(scans, own, original.cursor_options)) {
+            refusal = hazard;
+            return;
+        }
+        if (!lock_what_planning_opens(scans, own, *plan))
             return;
         to_planner_form(query);
         query->queryId = 0; // pg_stat_statements would count each branch as a planning

@@ -59,7 +59,7 @@ struct BranchPlan {
     double pending_rows = 0; // when it was planned
     ScanProfile profile = {};
     List *tables = NIL;    // OIDs of what it reads beside its views and the statement's relations
-    List *indexes = NIL;   // OIDs of the views' indexes
+    List *indexes = NIL;   // OIDs of those of its views, and of tables that the statement lacks
     List *functions = NIL; // OIDs of what it calls beside the statement's functions
 
     BranchPlan copy() const;
