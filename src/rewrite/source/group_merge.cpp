@@ -23,13 +23,8 @@ Node *unless(Node *condition) {
     return boolean_test(IS_NOT_TRUE, condition);
 }
 
-// Subtraction that undoes addition, which that of floats does not.
-Oid exact_subtraction(Oid type) {
-    return type == INT8OID       ? F_INT8MI
-           : type == NUMERICOID  ? F_NUMERIC_SUB
-           : type == MONEYOID    ? F_CASH_MI
-           : type == INTERVALOID ? F_INTERVAL_MI
-                                 : InvalidOid;
+bool is_float(const Aggref *sum) {
+    return sum->aggtype == FLOAT4OID || sum->aggtype == FLOAT8OID;
 }
 
 // As roll_up(). A group has two parts at most, for which the server's sums of bigint and numeric
@@ -56,8 +51,6 @@ bool has_one_scale(const Node *number) {
 // Holds where all - removed is exact in value and scale; null if it always is. A NaN absorbs what
 // is added to it, and a sum has the largest scale of its terms: 1.5 + 0.125 - 0.125 is 1.500.
 Node *subtraction_is_exact(const Aggref *sum, Node *all, Node *added, Node *removed, bool finite) {
-    if (sum->aggtype == INTERVALOID)
-        return finite ? nullptr : call(F_ISFINITE_INTERVAL, list_of(all));
     if (sum->aggfnoid != F_SUM_NUMERIC)
         return nullptr;
     auto scale = [](Node *number) { return call(F_SCALE, list_of(number)); }; // NULL unless finite
@@ -107,9 +100,10 @@ GroupMerge::Totals GroupMerge::totals(const Aggref *call, int column) {
     Node *stored = request_.stored_columns()[column];
     Node *kept = part({stored, as_node(call), removes_ ? Part::Rows::Added : Part::Rows::All});
     if (!removes_)
-        return {combine(call, kept), nullptr, nullptr};
+        return {combine(call, kept), nullptr, nullptr, nullptr};
     Node *removed = part({null_like(stored), as_node(call), Part::Rows::Removed});
-    return {combine(call, kept), combine(call, kept, negated(is_stored())), combine(call, removed)};
+    return {combine(call, kept), combine(call, kept, is_stored()),
+            combine(call, kept, negated(is_stored())), combine(call, removed)};
 }
 
 void GroupMerge::doubt_if(List *conditions) {
@@ -121,21 +115,38 @@ void GroupMerge::doubt_after_any(Node *removal) {
     doubts_often_ = true;
 }
 
-Node *GroupMerge::subtract_sum(const Aggref *sum, const Totals &sums) {
-    Oid subtraction = exact_subtraction(sum->aggtype);
-    if (!OidIsValid(subtraction)) {
+// For a type that can overflow, as stored + added may where the result does not.
+Node *GroupMerge::subtract_then_add(const Aggref *sum, const Totals &sums) {
+    Node *left = infix(sums.stored, "-", sums.removed);
+    if (is_float(sum)) { // it would not undo the addition
         doubt_after_any(is_set(sums.removed));
-        return sums.all;
+        left = null_like(left);
+    } else if (sum->aggtype == INTERVALOID && !request_.repair.all_finite) {
+        Node *finite = call(F_ISFINITE_INTERVAL, list_of(sums.stored));
+        doubt_if(list_of(is_set(sums.removed), unless(finite)));
+        left = case_when(finite, left);
     }
-    Node *rest = coalesce(call(subtraction, list_of(sums.all, sums.removed)), sums.all);
+    left = case_when(is_set(sums.removed), left, sums.stored);
+    return coalesce(infix(left, "+", sums.added), coalesce(left, sums.added));
+}
+
+Node *GroupMerge::add_then_subtract(const Aggref *sum, const Totals &sums) {
     if (Node *exact = subtraction_is_exact(sum, sums.all, sums.added, sums.removed,
                                            request_.repair.all_finite))
         doubt_if(list_of(is_set(sums.removed), unless(exact)));
+    return coalesce(infix(sums.all, "-", sums.removed), sums.all);
+}
+
+Node *GroupMerge::subtract_sum(const Aggref *sum, const Totals &sums) {
+    bool roomy = sum->aggtype == INT8OID || sum->aggtype == NUMERICOID;
+    Node *rest = roomy ? add_then_subtract(sum, sums) : subtract_then_add(sum, sums);
+    if (is_float(sum))
+        return rest;
 
     // The sum of nothing is NULL, not 0.
     if (int count = outline_.count_column(aggregate_argument(sum), sum->aggfilter, facts_))
         return case_when(is_positive(column_value(count)), rest);
-    Node *cancels = equals(sums.all, sums.removed);
+    Node *cancels = equals(roomy ? sums.all : sums.stored, sums.removed);
     doubt_if(list_of(cancels, null_test(IS_NULL, sums.added)));
     signs_of_life_ = lappend(signs_of_life_, negated(cancels));
     return rest;

@@ -35,9 +35,10 @@ public:
     Node *part_column(int position) const;
 
 private:
-    // Of one aggregate: over the stored and added rows, the added ones, and the removed ones.
+    // Of one aggregate, by kind of row.
     struct Totals {
-        Node *all;
+        Node *all; // stored and added
+        Node *stored;
         Node *added;
         Node *removed;
     };
@@ -51,6 +52,8 @@ private:
     Node *column_value(int column);
     Node *average(const Aggref *mean);
     Node *subtract_sum(const Aggref *sum, const Totals &sums);
+    Node *add_then_subtract(const Aggref *sum, const Totals &sums);
+    Node *subtract_then_add(const Aggref *sum, const Totals &sums);
     Node *subtract_extreme(const Aggref *call, const Totals &extremes);
     void doubt_if(List *conditions);
     void doubt_after_any(Node *removal);

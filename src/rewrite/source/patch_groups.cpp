@@ -2,6 +2,7 @@
 // in doubt, computed from the tables.
 #include "expr/aggregates.h"
 #include "expr/comparison.h"
+#include "expr/constraints.h"
 #include "expr/evaluate.h"
 #include "expr/identity.h"
 #include "pg/walk.h"
@@ -19,13 +20,16 @@ namespace mvrewrite {
 namespace {
 
 // A column that depends on a grouped primary key counts as a key, so that a change to it moves the
-// group.
+// group. The parser also accepts such a column on a table with children, which its key does not
+// span.
 List *key_columns(const Outline &outline) {
     List *keys = NIL;
     List *seen = NIL;
     for (int column = 1; column <= outline.width(); column++) {
         Node *definition = outline.definition(column);
-        bool dependent = is<Var>(definition) && equal_is_identical(definition);
+        auto *var = as<Var>(definition);
+        bool dependent = var != nullptr && equal_is_identical(definition) &&
+                         !constraints_of(rte_at(outline.query, var->varno)).keys.empty();
         if ((dependent || outline.is_group_key(definition)) && !list_member(seen, definition)) {
             keys = lappend_int(keys, column);
             seen = lappend(seen, definition);
