@@ -46,6 +46,7 @@ private:
     void add_functions_named(const char *name);
     void add_callees(const char *source);
     void add_operators(const char *source);
+    void add_attributes(Oid type, bool with_names);
     void add_row_shapes(Oid type);
     void add_type(Oid type);
 
@@ -147,29 +148,30 @@ void Hasher::add_operators(const char *source) {
     }
 }
 
+void Hasher::add_attributes(Oid type, bool with_names) {
+    Oid relation = get_typ_typrelid(type);
+    if (!OidIsValid(relation))
+        return;
+    watch_.add(relation);
+    for_each_attribute(relation, [&](const FormData_pg_attribute &column) {
+        add(type, hash_text(psprintf("%d %u %s", column.attnum, column.atttypid,
+                                     with_names ? NameStr(column.attname) : "")));
+    });
+}
+
 // Adding or dropping an attribute changes how stored rows compare, and whether they are null.
 void Hasher::add_row_shapes(Oid type) {
     if (type < FirstNormalObjectId || !is_new(AttributeRelationId, type))
         return;
-    if (Oid relation = get_typ_typrelid(type); OidIsValid(relation)) {
-        watch_.add(relation);
-        for_each_attribute(relation, [&](const FormData_pg_attribute &column) {
-            add(type, hash_text(psprintf("%d %u", column.attnum, column.atttypid)));
-        });
-    }
+    add_attributes(type, false);
     for_each_inner_type(type, [&](Oid inner) { add_row_shapes(inner); });
 }
 
 void Hasher::add_type(Oid type) {
     if (type < FirstNormalObjectId || !is_new(TypeRelationId, type))
         return;
-    if (Oid relation = get_typ_typrelid(type); OidIsValid(relation)) {
-        watch_.add(relation);
-        for_each_attribute(relation, [&](const FormData_pg_attribute &column) {
-            add(type, hash_text(psprintf("%d %u %s", column.attnum, column.atttypid,
-                                         NameStr(column.attname))));
-        });
-    } else if (type_is_enum(type)) {
+    add_attributes(type, true);
+    if (type_is_enum(type)) {
         for_each_catalog_row(EnumRelationId, EnumTypIdLabelIndexId, Anum_pg_enum_enumtypid, type,
                              [&](HeapTuple tuple) {
                                  const auto &label = form_of<FormData_pg_enum>(tuple);

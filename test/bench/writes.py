@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import statistics
 from dataclasses import replace
 
 from bench import Bench, Goal, goals
@@ -23,10 +24,12 @@ def totals(table: str) -> Statement:
     return Statement(f"SELECT grp, count(*), sum(amount) FROM {table} GROUP BY 1")
 
 
-def create(bench: Bench, table: str, count: int, *, views: int = 1, partitions: int = 0, live: bool = False) -> None:
+def create(bench: Bench, table: str, count: int, *, views: int = 1, partitions: int = 0, live: bool = False,
+           more_columns: int = 0) -> None:
     """A table on both servers, with a view TABLE_totals and perhaps others."""
+    more = "".join(f", more_{number} integer" for number in range(more_columns))
     script = [f"CREATE TABLE {table} (id bigserial, grp integer NOT NULL, kind integer NOT NULL, "
-              f"amount numeric(10,2) NOT NULL, note text) {'PARTITION BY HASH (grp)' if partitions else ''};"]
+              f"amount numeric(10,2) NOT NULL, note text{more}) {'PARTITION BY HASH (grp)' if partitions else ''};"]
     script += [f"CREATE TABLE {table}_{number} PARTITION OF {table} "
                f"FOR VALUES WITH (MODULUS {partitions}, REMAINDER {number});" for number in range(partitions)]
     script += [f"{insert(table, count)}; ALTER TABLE {table} ADD PRIMARY KEY (id, grp); VACUUM ANALYZE {table};",
@@ -68,6 +71,8 @@ def writes(bench: Bench) -> None:
     for writes_to in (one_row_inserts, one_row_updates, bulk_writes):
         races, tables = {}, []
         for name, views, partitions in (("1 view", 1, 0), ("100 views", 100, 0), ("100 partitions", 1, 100)):
+            if writes_to is one_row_inserts and partitions:  # see inserts_by_width()
+                continue
             table = f"{writes_to.__name__}_{views}_{partitions}"
             create(bench, table, 20_000, views=views, partitions=partitions)
             tables.append(table)
@@ -78,6 +83,20 @@ def writes(bench: Bench) -> None:
         for table in tables:
             if Contender(bench.ours, totals(table)).observe()[0] != bench.true_rows(totals(table)):
                 raise SystemExit(f"WRONG: {table} has other totals than its view after the writes")
+    inserts_by_width(bench)
+
+
+def inserts_by_width(bench: Bench) -> None:
+    """At some widths, the copy of a partition's trigger is what makes the executor outgrow its first block of memory."""
+    tables = {more: f"wider_{more}" for more in (0, 2, 4, 6)}
+    for more, table in tables.items():
+        create(bench, table, 20_000, partitions=100, more_columns=more)
+    for kind in one_row_inserts(bench, ""):
+        ours = [one_row_inserts(bench, table)[kind] for table in tables.values()]
+        ratios = [rounds.ratio() for rounds in
+                  bench.race_across_restarts(*((one, replace(one, server=bench.stock)) for one in ours))]
+        bench.report(f"100 partitions, 5 to 11 columns: {kind} / stock", statistics.geometric_mean(ratios), Goal(1.04),
+                     "geometric mean of " + ", ".join(f"{ratio:.3f}" for ratio in ratios))
 
 
 def live_writes(bench: Bench) -> None:
