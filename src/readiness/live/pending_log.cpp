@@ -48,27 +48,26 @@ public:
     bool passes(const LogEntry &entry) {
         bool complete = entry.is_batch() && refresh_.live;
         if (complete)
-            with_batch(entry, [&](Bytes bytes) {
-                BatchReader batch(bytes);
-                complete = all_of(members(needed_of(entry.leaf)), [&](int column) {
-                    return batch.position_of(static_cast<AttrNumber>(column)) >= 0;
-                });
-            });
+            with_batch(entry, [&](Bytes batch) { complete = is_complete(entry.leaf, batch); });
         return complete;
     }
 
 private:
-    const Bitmapset *needed_of(Oid leaf) {
-        auto [known, is_new] = needed_.try_emplace(leaf, nullptr);
-        if (is_new)
-            for (auto [table, column] : outline_of(refresh_.view).columns)
-                if (column > 0 && is_leaf_of(refresh_, leaf, table))
-                    known->second = bms_add_member(known->second, column_in(leaf, table, column));
-        return known->second;
+    bool is_complete(Oid leaf, Bytes bytes) {
+        BatchReader batch(bytes);
+        Vector<char> &known = last_header_[leaf];
+        if (batch.header() == Bytes(known.data(), known.size()))
+            return true;
+        for (auto [table, column] : outline_of(refresh_.view).columns)
+            if (column > 0 && is_leaf_of(refresh_, leaf, table) &&
+                batch.position_of(column_in(leaf, table, column)) < 0)
+                return false;
+        known.assign(batch.header().begin(), batch.header().end());
+        return true;
     }
 
     const RefreshRecord &refresh_;
-    FlatMap<Oid, Bitmapset *> needed_;
+    FlatMap<Oid, Vector<char>> last_header_; // of each leaf's complete batches
 };
 
 // Of each table through which the view reads it. It may have been dropped or detached since.

@@ -158,3 +158,15 @@ CREATE INDEX ON d (name);
 FETCH ALL FROM c;
 COMMIT;
 DO $$ DECLARE r record; BEGIN FOR r IN SELECT g, count(*) FROM t GROUP BY 1 LOOP CREATE INDEX ON d (name); END LOOP; END $$;
+
+-- case: infinite intervals come and go
+CREATE TABLE m (g int, i interval);
+CREATE FUNCTION endless(sign text) RETURNS interval LANGUAGE sql
+RETURN (sign || CASE WHEN current_setting('server_version_num')::int >= 170000 THEN 'infinity' ELSE '1 year' END)::interval;
+INSERT INTO m VALUES (1, endless('+')), (2, endless('+')), (2, '1 day');
+CREATE MATERIALIZED VIEW v AS SELECT g, count(*), sum(i) FROM m GROUP BY 1;
+SELECT mvrewrite.enable('v', live => true);
+UPDATE m SET i = endless('-') WHERE g = 1;
+DELETE FROM m WHERE g = 2 AND i > '1 day';
+-- expect: view
+SELECT g, sum(i) FROM m GROUP BY 1;
