@@ -143,7 +143,7 @@ public:
     Region widen(Node *condition) const {
         check_stack_depth();
         CHECK_FOR_INTERRUPTS();
-        bool safe = settings_read_by(condition) == 0 && !can_fail(condition);
+        bool safe = !is_unsafe(condition);
         if (Node *stored = safe ? on_keys(condition) : nullptr)
             return {stored, condition};
         auto *junction = as<BoolExpr>(condition);
@@ -188,11 +188,17 @@ private:
     }
 
     bool can_fail(Node *expression) const {
-        if (list_member(keys_.always_computed, expression))
-            return false;
-        bool tests_bound = as_hash_test(expression) || OidIsValid(ordering_in(expression).first);
-        return (!tests_bound && own_failure(expression) != Failure::Never) ||
-               walk_children(expression, [&](Node *child) { return can_fail(child); });
+        return !list_member(keys_.always_computed, expression) &&
+               (own_failure(expression) != Failure::Never ||
+                walk_children(expression, [&](Node *child) { return can_fail(child); }));
+    }
+
+    // Operator classes are trusted, as the server trusts them, but not what they are given.
+    bool is_unsafe(Node *node) const {
+        if (is<List>(node) || is<BoolExpr>(node) || as_hash_test(node) != nullptr ||
+            OidIsValid(ordering_in(node).first))
+            return walk_children(node, [&](Node *child) { return is_unsafe(child); });
+        return settings_read_by(node) != 0 || can_fail(node);
     }
 
     // `user` is the node that takes the expression's value.

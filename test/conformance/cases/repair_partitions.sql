@@ -155,6 +155,20 @@ SELECT k, count(*) FROM i GROUP BY 1;
 -- expect: view without f1
 SELECT count(*) FROM f GROUP BY k;
 
+-- case: a key with an operator class of the user's
+CREATE EXTENSION citext;
+CREATE TABLE c (k citext) PARTITION BY LIST (k);
+CREATE TABLE c1 PARTITION OF c FOR VALUES IN ('a', 'c');
+CREATE TABLE c2 PARTITION OF c DEFAULT;
+INSERT INTO c VALUES ('A'), ('b');
+CREATE MATERIALIZED VIEW v AS SELECT k, count(*) FROM c GROUP BY 1;
+INSERT INTO c VALUES ('B');
+-- expect: view without c1
+SELECT count(*) FROM c GROUP BY k;
+INSERT INTO c VALUES ('a');
+-- expect: same
+SELECT count(*) FROM c GROUP BY k;
+
 -- case: partitions that tell equal keys apart
 CREATE TABLE n (k numeric) PARTITION BY LIST (scale(k));
 CREATE TABLE n1 PARTITION OF n FOR VALUES IN (1);
