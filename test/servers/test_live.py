@@ -5,7 +5,7 @@ import subprocess
 import threading
 import unittest
 
-from harness import Cluster, bindir, scratch
+from harness import Cluster, bindir, major_version, scratch
 
 SETTINGS = {"mvrewrite.cost_function": "prefer_views", "wal_level": "logical"}
 TABLE = "CREATE TABLE sale (id serial PRIMARY KEY, shop int, qty int NOT NULL);"
@@ -56,6 +56,16 @@ class Live(unittest.TestCase):
         self.assert_served(self.primary)
         self.fold(self.primary)
         self.assert_served(self.primary)
+
+    @unittest.skipIf(major_version() < 18, "OLD and NEW in RETURNING came with 18")
+    def test_returning_old_and_new(self):
+        returning = "RETURNING old.qty, new.qty, old IS NULL, new IS NULL"
+        upsert = "INSERT INTO sale VALUES (-1, 1, 5) ON CONFLICT (id) DO UPDATE SET qty = 6"
+        for statement, row in ((upsert, (None, 5, True, False)), (upsert, (5, 6, False, False)),
+                               ("UPDATE sale SET qty = 7 WHERE id = -1", (6, 7, False, False)),
+                               ("DELETE FROM sale WHERE id = -1", (7, None, False, True))):
+            self.assertEqual(self.primary.query(f"{statement} {returning}"), [row])
+            self.assert_served(self.primary)
 
     def test_transaction_ids_wrap_around(self):
         cluster, last_ids = self.primary, 2**32 - 20
