@@ -194,6 +194,19 @@ BEGIN
 END $$;
 SELECT count(*) < 1500 FROM pg_backend_memory_contexts WHERE name = 'mvrewrite cache entry';
 
+-- A partition comes back with other bounds, in the transaction that first attached it.
+BEGIN;
+CREATE TABLE moving (day int) PARTITION BY RANGE (day);
+CREATE TABLE moving_1 PARTITION OF moving FOR VALUES FROM (0) TO (10);
+CREATE TABLE moving_2 PARTITION OF moving FOR VALUES FROM (10) TO (20);
+INSERT INTO moving VALUES (1), (11);
+CREATE MATERIALIZED VIEW by_day AS SELECT day, count(*) FROM moving GROUP BY 1;
+ALTER TABLE moving DETACH PARTITION moving_1;
+UPDATE moving_1 SET day = 21;
+ALTER TABLE moving ATTACH PARTITION moving_1 FOR VALUES FROM (20) TO (30);
+COMMIT;
+SELECT test.check('SELECT day, count(*) FROM moving GROUP BY 1');
+
 SET client_min_messages = warning;
 DROP SCHEMA ddl CASCADE;
 DROP FOREIGN DATA WRAPPER nowhere CASCADE;

@@ -82,6 +82,10 @@ std::optional<Member> add_member(Family &family, Oid relation) {
         member.depth = Max(member.depth, parent->depth + 1);
         all_sound &= parent->triggers != 0;
     }
+    // One transaction can attach a partition twice, with other bounds and the same xmin.
+    if (const char *bound = cached_text(RELOID, relation, Anum_pg_class_relpartbound))
+        member.ancestry =
+            hash_combine64(member.ancestry, string_hash(bound, strlen(bound) + 1)) | 1;
     if (member.needs_triggers()) {
         uint64 own = tracking_triggers_hash(relation, member.kind, member.tree);
         member.has_own_triggers = own != 0;
