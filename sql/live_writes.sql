@@ -148,6 +148,17 @@ INSERT INTO hit SELECT 3, i, i FROM generate_series(1, 20000) i;
 SELECT pg_relation_size('mvrewrite.changes') - :log_size AS growth;
 DROP MATERIALIZED VIEW by_who;
 
+-- Under a whole-row key, rows move although the planner does not say so.
+CREATE TABLE pair (a int, b int) PARTITION BY RANGE ((pair));
+CREATE TABLE pair_1 PARTITION OF pair FOR VALUES FROM ('(1,0)') TO ('(2,0)');
+CREATE TABLE pair_2 PARTITION OF pair FOR VALUES FROM ('(2,0)') TO ('(3,0)');
+INSERT INTO pair VALUES (1, 1), (2, 2);
+CREATE MATERIALIZED VIEW by_a AS SELECT a, count(*) FROM pair GROUP BY 1;
+SELECT mvrewrite.enable('by_a', live => true);
+UPDATE pair SET a = 2;
+SELECT test.check('SELECT a, count(*) FROM pair GROUP BY 1');
+DROP MATERIALIZED VIEW by_a;
+
 -- A generated column.
 DROP MATERIALIZED VIEW by_shop;
 ALTER TABLE sale ADD twice numeric(7,1) GENERATED ALWAYS AS (price * 2) STORED;

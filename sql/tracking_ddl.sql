@@ -194,6 +194,12 @@ BEGIN
 END $$;
 SELECT count(*) < 1500 FROM pg_backend_memory_contexts WHERE name = 'mvrewrite cache entry';
 
+-- A new check on a domain that the view casts to.
+CREATE DOMAIN small AS int;
+CREATE MATERIALIZED VIEW narrowed AS SELECT sum(n::small) FROM (SELECT id AS n FROM t) s;
+ALTER DOMAIN small ADD CHECK (VALUE < 3);
+SELECT status('narrowed');
+
 -- A partition comes back with other bounds, in the transaction that first attached it.
 BEGIN;
 CREATE TABLE moving (day int) PARTITION BY RANGE (day);

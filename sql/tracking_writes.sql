@@ -44,6 +44,15 @@ ROLLBACK TO s;
 COMMIT;
 SELECT ready();
 
+-- The statistics system starts counting only after the row is written.
+CREATE FUNCTION look() RETURNS trigger LANGUAGE plpgsql SET track_counts = on AS 'BEGIN PERFORM FROM t; RETURN NULL; END';
+CREATE TRIGGER look AFTER UPDATE ON t EXECUTE FUNCTION look();
+SET track_counts = off;
+UPDATE t SET a = a + 1 WHERE id = 1;
+RESET track_counts;
+DROP FUNCTION look CASCADE;
+SELECT ready();
+
 -- A write that a subtransaction hands on.
 DO $$
 BEGIN

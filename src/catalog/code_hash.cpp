@@ -1,19 +1,26 @@
 #include "catalog/code_hash.h"
 
+#include "catalog/source_names.h"
 #include "catalog/text_search_hash.h"
 #include "expr/function_traits.h"
 #include "pg/catalog_row.h"
 #include "pg/walk.h"
 
 extern "C" {
+#include "access/genam.h"
+#include "access/nbtree.h"
+#include "access/table.h"
 #include "catalog/pg_aggregate.h"
+#include "catalog/pg_amop.h"
+#include "catalog/pg_cast.h"
+#include "catalog/pg_constraint.h"
 #include "catalog/pg_enum.h"
 #include "catalog/pg_language.h"
 #include "catalog/pg_operator.h"
 #include "catalog/pg_proc.h"
+#include "catalog/pg_rewrite.h"
 #include "catalog/pg_ts_config.h"
 #include "common/hashfn.h"
-#include "parser/scansup.h"
 #include "utils/catcache.h"
 #include "utils/datum.h"
 }
@@ -21,12 +28,37 @@ extern "C" {
 namespace mvrewrite {
 namespace {
 
-bool is_name_part(char byte) {
-    return isalnum(static_cast<unsigned char>(byte)) || byte == '_' || IS_HIGHBIT_SET(byte);
-}
-
 bool has_source_text(const FormData_pg_proc &function) {
     return function.prolang != INTERNALlanguageId && function.prolang != ClanguageId;
+}
+
+// Operators and casts in C are left out, or each new extension would count as a change.
+bool is_written_out(Oid function) {
+    const auto *row =
+        function >= FirstNormalObjectId ? cached_row<FormData_pg_proc>(PROCOID, function) : nullptr;
+    return row != nullptr && has_source_text(*row);
+}
+
+List *sort_keys_of(const Node *node) {
+    if (auto *call = as<Aggref>(node))
+        return list_concat_copy(call->aggorder, call->aggdistinct);
+    auto *query = as<Query>(node);
+    if (query == nullptr)
+        return NIL;
+    List *keys =
+        list_concat(list_concat_copy(query->groupClause, query->sortClause), query->distinctClause);
+    for (auto *window : each<WindowClause>(query->windowClause))
+        keys = list_concat(list_concat(keys, window->partitionClause), window->orderClause);
+    return keys;
+}
+
+// The rows of a syscache that have this first key.
+template <class Form>
+void for_each_with(SysCacheIdentifier cache, Datum key, FunctionRef<void(const Form &)> visit) {
+    CatCList *rows = SearchSysCacheList1(cache, key);
+    for (int i = 0; i < rows->n_members; i++)
+        visit(form_of<Form>(&rows->members[i]->tuple));
+    ReleaseSysCacheList(rows);
 }
 
 // The sum of a hash for each object, so the order in which they are met does not matter.
@@ -43,9 +75,15 @@ private:
     void add_columns(SysCacheIdentifier cache, Oid object, std::initializer_list<int> columns);
     void add_function(Oid function);
     void add_call(Oid function, const List *arguments = NIL);
-    void add_functions_named(const char *name);
-    void add_callees(const char *source);
-    void add_operators(const char *source);
+    void add_name(Oid object, Oid schema, const char *name);
+    void add_objects_named(const char *name);
+    void add_operators_named(const char *name);
+    void add_casts();
+    void add_stored_tree(const char *text);
+    void add_plain_view(Oid relation);
+    void add_checks(Oid type);
+    void add_comparison(Oid operation);
+    void add_source(const char *source);
     void add_attributes(Oid type, bool with_names);
     void add_row_shapes(Oid type);
     void add_type(Oid type);
@@ -90,62 +128,121 @@ void Hasher::add_function(Oid function) {
     add(function, parts);
     for (AttrNumber column : {Anum_pg_proc_prosqlbody, Anum_pg_proc_proargdefaults})
         if (const char *tree = cached_text(PROCOID, function, column))
-            add_tree(stringToNode(tree));
-    if (has_source_text(*row)) {
-        const char *source = cached_text(PROCOID, function, Anum_pg_proc_prosrc);
-        add_callees(source);
-        add_operators(source);
-    }
+            add_stored_tree(tree);
+    if (const char *source = cached_text(PROCOID, function, Anum_pg_proc_prosrc);
+        has_source_text(*row) && source[0] != '\0')
+        add_source(source);
 }
 
-void Hasher::add_functions_named(const char *name) {
-    CatCList *overloads = SearchSysCacheList1(PROCNAMEARGSNSP, CStringGetDatum(name));
-    for (int i = 0; i < overloads->n_members; i++)
-        add_call(form_of<FormData_pg_proc>(&overloads->members[i]->tuple).oid);
-    ReleaseSysCacheList(overloads);
+// Unlike the view's own query, it has not had its plain views expanded.
+void Hasher::add_stored_tree(const char *text) {
+    const void *tree = stringToNode(text);
+    add_tree(tree);
+    any_node(tree, [&](Node *node) {
+        if (auto *rte = as<RangeTblEntry>(node))
+            add_plain_view(rte->relid);
+        return false;
+    });
 }
 
-// The server does not know what a body in a string calls. We take any name before a parenthesis,
-// in every schema.
-void Hasher::add_callees(const char *source) {
-    for (const char *at = source; at != nullptr && (at = strchr(at, '(')) != nullptr; at++) {
-        const char *end = at;
-        while (end > source && scanner_isspace(end[-1]))
-            end--;
-        bool quoted = end > source && end[-1] == '"';
-        end -= quoted ? 1 : 0;
-        const char *start = end;
-        while (start > source && (quoted ? start[-1] != '"' : is_name_part(start[-1])))
-            start--;
-        int length = static_cast<int>(end - start);
-        char *name =
-            quoted ? pnstrdup(start, length) : downcase_identifier(start, length, false, true);
-        truncate_identifier(name, static_cast<int>(strlen(name)), false);
-        add_functions_named(name);
-    }
+void Hasher::add_plain_view(Oid relation) {
+    if (get_rel_relkind(relation) != RELKIND_VIEW || !is_new(RewriteRelationId, relation))
+        return;
+    watch_.add(relation);
+    for_each_catalog_row(RewriteRelationId, RewriteRelRulenameIndexId, Anum_pg_rewrite_ev_class,
+                         relation, [&](HeapTuple rule) {
+                             const char *action = TextDatumGetCString(
+                                 catalog_value(RewriteRelationId, rule, Anum_pg_rewrite_ev_action));
+                             add(relation, hash_text(action));
+                             add_stored_tree(action);
+                         });
 }
 
-// Likewise any run of operator characters. Operators written in C are left out, or each new
-// extension with an "=" would count as a change.
-void Hasher::add_operators(const char *source) {
-    constexpr const char *symbols = "+-*/<>=~!@#%^&|`?";
-    for (const char *at = source; at != nullptr && (at = strpbrk(at, symbols)) != nullptr;) {
-        size_t length = strspn(at, symbols);
-        char *name = pnstrdup(at, Min(length, size_t{NAMEDATALEN - 1}));
-        at += length;
-        if (strcmp(name, "@@") == 0)
-            add_call(F_TS_MATCH_TQ);
-        CatCList *overloads = SearchSysCacheList1(OPERNAMENSP, CStringGetDatum(name));
-        for (int i = 0; i < overloads->n_members; i++) {
-            Oid function = form_of<FormData_pg_operator>(&overloads->members[i]->tuple).oprcode;
-            const auto *row = function >= FirstNormalObjectId
-                                  ? cached_row<FormData_pg_proc>(PROCOID, function)
-                                  : nullptr;
-            if (row != nullptr && has_source_text(*row))
-                add_function(function);
+// A new check on a domain makes a cast to it fail.
+void Hasher::add_checks(Oid type) {
+    const auto *row = cached_row<FormData_pg_type>(TYPEOID, type);
+    if (row == nullptr || row->typtype != TYPTYPE_DOMAIN || !is_new(ConstraintRelationId, type))
+        return;
+    watch_.add_types();
+    add(type, row->typnotnull);
+    for_each_catalog_row(
+        ConstraintRelationId, ConstraintTypidIndexId, Anum_pg_constraint_contypid, type,
+        [&](HeapTuple check) { add(type, form_of<FormData_pg_constraint>(check).oid); });
+    add_checks(row->typbasetype);
+}
+
+// Sorting calls the function of the operator's family, not the operator's own.
+void Hasher::add_comparison(Oid operation) {
+    if (operation >= FirstNormalObjectId)
+        for_each_with<FormData_pg_amop>(
+            AMOPOPID, ObjectIdGetDatum(operation), [&](const auto &use) {
+                add_function(get_opfamily_proc(use.amopfamily, use.amoplefttype, use.amoprighttype,
+                                               BTORDER_PROC));
+            });
+}
+
+// A string finds the object by its name, so there a new name is a change.
+void Hasher::add_name(Oid object, Oid schema, const char *name) {
+    const char *schema_name = get_namespace_name(schema);
+    if (object >= FirstNormalObjectId && schema_name != nullptr)
+        add(object, hash_combine64(hash_text(schema_name), hash_text(name)));
+}
+
+// Row types of tables are left out, or an added column would count as a change.
+void Hasher::add_objects_named(const char *name) {
+    for_each_with<FormData_pg_proc>(PROCNAMEARGSNSP, CStringGetDatum(name),
+                                    [&](const auto &function) {
+                                        add_name(function.oid, function.pronamespace, name);
+                                        add_call(function.oid);
+                                    });
+    for_each_with<FormData_pg_type>(TYPENAMENSP, CStringGetDatum(name), [&](const auto &type) {
+        char kind = get_rel_relkind(type.typrelid);
+        if (OidIsValid(type.typrelid) && kind != RELKIND_COMPOSITE_TYPE && kind != RELKIND_VIEW)
+            return;
+        add_name(type.oid, type.typnamespace, name);
+        add_type(type.oid);
+        add_checks(type.oid);
+        add_plain_view(type.typrelid);
+    });
+}
+
+void Hasher::add_operators_named(const char *name) {
+    if (strcmp(name, "@@") == 0)
+        add_call(F_TS_MATCH_TQ);
+    for_each_with<FormData_pg_operator>(OPERNAMENSP, CStringGetDatum(name),
+                                        [&](const auto &operation) {
+                                            if (!is_written_out(operation.oprcode))
+                                                return;
+                                            add_name(operation.oid, operation.oprnamespace, name);
+                                            add_function(operation.oprcode);
+                                        });
+}
+
+// An implicit cast leaves no trace in the text.
+void Hasher::add_casts() {
+    Relation catalog = table_open(CastRelationId, AccessShareLock);
+    ScanKeyData key;
+    ScanKeyInit(&key, Anum_pg_cast_oid, BTGreaterEqualStrategyNumber, F_OIDGE,
+                ObjectIdGetDatum(FirstNormalObjectId));
+    SysScanDesc scan = systable_beginscan(catalog, CastOidIndexId, true, nullptr, 1, &key);
+    while (HeapTuple tuple = systable_getnext(scan)) {
+        const auto &cast = form_of<FormData_pg_cast>(tuple);
+        if (is_written_out(cast.castfunc)) {
+            add(cast.oid, cast.castfunc);
+            add_function(cast.castfunc);
         }
-        ReleaseSysCacheList(overloads);
     }
+    systable_endscan(scan);
+    table_close(catalog, AccessShareLock);
+}
+
+// Objects of every schema count.
+void Hasher::add_source(const char *source) {
+    watch_.add_types();
+    for_each_name_in(source, [&](const char *name) { add_objects_named(name); });
+    for_each_operator_in(source, [&](const char *name) { add_operators_named(name); });
+    if (is_new(CastRelationId, InvalidOid))
+        add_casts();
 }
 
 void Hasher::add_attributes(Oid type, bool with_names) {
@@ -200,6 +297,10 @@ void Hasher::add_tree(const void *tree) {
             add_type(type);
         });
         add_row_shapes(source_type(node));
+        if (auto *cast = as<CoerceToDomain>(node))
+            add_checks(cast->resulttype);
+        for (auto *key : each<SortGroupClause>(sort_keys_of(node)))
+            add_comparison(key->sortop);
         if (auto *var = as<Var>(node); var != nullptr && var->varattno == InvalidAttrNumber)
             add_type(var->vartype);
         if (Oid named = named_search_configuration(node);

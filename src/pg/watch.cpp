@@ -19,6 +19,7 @@ struct Watched {
 uint64 now = 1;
 uint64 everything_changed_at = now;
 uint64 definitions_changed_at = 0;
+uint64 types_changed_at = 0;
 uint32 invalidations = 0; // of any relation
 HTAB *watched = nullptr;
 
@@ -34,8 +35,9 @@ void relation_changed(Datum, Oid relation) {
         entry->changed_at = ++now;
 }
 
-void definition_changed(Datum, int, uint32) {
-    definitions_changed_at = ++now;
+void definition_changed(Datum, int cache, uint32) {
+    (cache == TYPEOID || cache == CASTSOURCETARGET ? types_changed_at : definitions_changed_at) =
+        ++now;
 }
 
 void start_watching() {
@@ -44,8 +46,9 @@ void start_watching() {
     control.entrysize = sizeof(Watched);
     watched = hash_create("mvrewrite watched relations", 64, &control, HASH_ELEM | HASH_BLOBS);
     CacheRegisterRelcacheCallback(relation_changed, 0);
-    for (int cache : {PROCOID, AGGFNOID, ENUMOID, TSCONFIGOID, TSCONFIGMAP, TSDICTOID,
-                      EVENTTRIGGERNAME, NAMESPACEOID, AUTHOID, AUTHMEMROLEMEM, DATABASEOID})
+    for (int cache :
+         {PROCOID, AGGFNOID, ENUMOID, TSCONFIGOID, TSCONFIGMAP, TSDICTOID, EVENTTRIGGERNAME,
+          NAMESPACEOID, AUTHOID, AUTHMEMROLEMEM, DATABASEOID, OPEROID, TYPEOID, CASTSOURCETARGET})
         CacheRegisterSyscacheCallback(cache, definition_changed, 0);
 }
 
@@ -75,13 +78,15 @@ void Watch::add_afterwards(const List *relations) {
 void Watch::add_all(const Watch &other) {
     relations_.insert(relations_.end(), other.relations_.begin(), other.relations_.end());
     definitions_ |= other.definitions_;
+    types_ |= other.types_;
 }
 
 [[gnu::hot]] bool Watch::holds() {
     if (checked_at_ == now)
         return true;
     if (everything_changed_at > checked_at_ ||
-        (definitions_ && definitions_changed_at > checked_at_))
+        (definitions_ && definitions_changed_at > checked_at_) ||
+        (types_ && types_changed_at > checked_at_))
         return false;
     for (Oid relation : relations_)
         if (find_watched(relation)->changed_at > checked_at_)

@@ -16,8 +16,12 @@ public:
     void add_afterwards(const List *relations);
     // For something derived from another cached thing, once that is at hand.
     void add_all(const Watch &other);
-    // Also functions, aggregates, enum labels, text search objects, event triggers and roles.
+    // Also functions, operators, aggregates, enum labels, text search objects, event triggers and
+    // roles.
     void add_definitions() { definitions_ = true; }
+    // Also all types and casts. Each temporary table brings a type, so this is for the few who
+    // must.
+    void add_types() { types_ = true; }
 
     // Has none of them been invalidated since? One comparison while nothing watched changes.
     bool holds();
@@ -27,6 +31,7 @@ private:
     uint64 checked_at_;
     uint32 invalidations_at_start_;
     bool definitions_ = false;
+    bool types_ = false;
 };
 
 } // namespace mvrewrite

@@ -39,7 +39,7 @@ struct Statement {
 struct Captured {
     Oid target;
     Oid tree;
-    bool lags; // its triggers may fire after the statement has ended
+    Oid lagging_leaf; // one whose triggers may fire after the statement has ended, if any
 
     bool operator==(const Captured &) const = default;
 };
@@ -50,6 +50,7 @@ struct Writes {
     SmallVector<Statement, 2> open;
     SmallVector<Captured, 2> captured;
     CommandId last_batch = FirstCommandId;
+    bool went_uncounted = false; // a statement began with track_counts off
 };
 Writes *writes = nullptr;
 bool has_writes = false; // spares a transaction that only reads the visit to them
@@ -58,6 +59,7 @@ bool committing = false;
 [[gnu::hot]] void open_statement(const Statement &statement) {
     has_writes = true;
     writes->open.push_back(statement);
+    writes->went_uncounted |= !pgstat_track_counts;
 }
 
 [[gnu::hot]] void add_note(const OwnWrite &write, SubTransactionId subtransaction) {
@@ -101,7 +103,7 @@ void end_by_locks(const Statement &statement) {
         if (relation == nullptr) {
             note_write(tree, leaf);
         } else {
-            note_unless_captured({statement.target, tree, false}, relation, all_columns);
+            note_unless_captured({statement.target, tree, InvalidOid}, relation, all_columns);
             relation_close(relation, NoLock);
         }
     }
@@ -130,7 +132,7 @@ bool any_result(const EState *executor, const Test &test) {
 // A statement opens every partition that it cannot prune. The row counts of the statistics system,
 // where it is on, tell which of them this transaction has left alone.
 bool is_untouched(Relation leaf) {
-    return leaf->pgstat_enabled &&
+    return !writes->went_uncounted && leaf->pgstat_enabled &&
            (leaf->pgstat_info == nullptr || leaf->pgstat_info->trans == nullptr);
 }
 
@@ -167,7 +169,8 @@ void note_results(const QueryDesc *query) {
             return false;
         Relation target =
             result->ri_RootResultRelInfo ? result->ri_RootResultRelInfo->ri_RelationDesc : leaf;
-        Captured write = {RelationGetRelid(target), tree, is_cascade(query)};
+        Captured write = {RelationGetRelid(target), tree,
+                          is_cascade(query) ? RelationGetRelid(leaf) : InvalidOid};
         if (was_tapped)
             note_captured(write);
         else if (misleads_triggers(query))
@@ -194,9 +197,18 @@ void note_results(const QueryDesc *query) {
                open.end());
 }
 
+// Triggers that fire late are looked up anew, and passed over if another has dropped them
+// meanwhile.
+bool lost_its_triggers(const Captured &write) {
+    return OidIsValid(write.lagging_leaf) && !is_captured(write.lagging_leaf);
+}
+
 void write_marks(bool may_skip) {
     if (!writes->open.empty())
         end_statements_after(0);
+    for (const Captured &write : writes->captured)
+        if (lost_its_triggers(write))
+            note_write(write.tree, write.lagging_leaf);
     for (const Note &note : writes->notes) {
         if (!may_skip)
             prune_now_and_then(note.tree);
@@ -214,6 +226,7 @@ void write_marks(bool may_skip) {
         writes->notes.clear();
         writes->open.clear();
         writes->captured.clear();
+        writes->went_uncounted = false;
         has_writes = false;
     }
     committing = about_to_commit;
@@ -267,7 +280,8 @@ bool has_open_statement(Oid table) {
 bool is_being_written(Oid tree) {
     return any_of(writes->open, [&](const Statement &open) { return open.tree == tree; }) ||
            any_of(writes->captured, [&](const Captured &write) {
-               return write.tree == tree && write.lags && AfterTriggerPendingOnRel(write.target);
+               return write.tree == tree && OidIsValid(write.lagging_leaf) &&
+                      (AfterTriggerPendingOnRel(write.target) || lost_its_triggers(write));
            });
 }
 
@@ -284,7 +298,8 @@ void begin_statement(Relation target, bool is_truncate) {
 void note_replicated_row(Relation leaf) {
     Oid tree = tracked_tree(leaf);
     if (OidIsValid(tree))
-        note_unless_captured({RelationGetRelid(leaf), tree, true}, leaf, all_columns);
+        note_unless_captured({RelationGetRelid(leaf), tree, RelationGetRelid(leaf)}, leaf,
+                             all_columns);
 }
 
 [[gnu::hot]] void start_write(ExecutorStart_hook_type start, QueryDesc *query, int flags) {

@@ -32,12 +32,6 @@ void for_each_own_trigger(Oid relation, Oid function, FunctionRef<void(HeapTuple
     });
 }
 
-bool has_own_trigger(Oid relation, Oid function) {
-    bool any = false;
-    for_each_own_trigger(relation, function, [&](HeapTuple) { any = true; });
-    return any;
-}
-
 Oid tree_in(const char *argument) {
     Oid tree = 0;
     for (; *argument != '\0'; argument++)
@@ -63,6 +57,12 @@ void for_each_trigger(Oid relation, FunctionRef<void(HeapTuple)> visit) {
                          relation, visit);
 }
 
+bool has_own_trigger(Oid relation, Oid function) {
+    bool any = false;
+    for_each_own_trigger(relation, function, [&](HeapTuple) { any = true; });
+    return any;
+}
+
 Oid tracking_function() {
     static Oid extension = InvalidOid;
     if (!OidIsValid(last_tracking_function) || extension != extension_oid()) {
@@ -82,11 +82,11 @@ void create_internal_trigger(Oid relation, Oid function, CreateTrigStmt *stateme
 }
 
 // The server's own way takes AccessExclusiveLock. A statement that is under way has its own copy of
-// the triggers, and it does no harm that they still fire.
+// the triggers, and it does no harm that they still fire. For a cascade, see lost_its_triggers().
 void drop_internal_triggers(Oid relation, Oid function) {
     if (!has_own_trigger(relation, function))
         return;
-    LockRelationOid(relation, ShareUpdateExclusiveLock);
+    LockRelationOid(relation, lock_to_drop_triggers);
     Relation catalog = table_open(TriggerRelationId, RowExclusiveLock);
     for_each_own_trigger(relation, function, [&](HeapTuple tuple) {
         deleteDependencyRecordsFor(TriggerRelationId, form_of<FormData_pg_trigger>(tuple).oid,

@@ -5,6 +5,7 @@
 
 extern "C" {
 #include "nodes/parsenodes.h"
+#include "storage/lockdefs.h"
 #include "utils/rel.h"
 }
 
@@ -17,7 +18,11 @@ void for_each_trigger(Oid relation, FunctionRef<void(HeapTuple)> visit);
 // and transition tables; `fires` is a TRIGGER_FIRES_*. It takes ShareRowExclusiveLock.
 void create_internal_trigger(Oid relation, Oid function, CreateTrigStmt *statement, char fires);
 
-// Drops the relation's triggers that call the function, blocking neither readers nor writers.
+bool has_own_trigger(Oid relation, Oid function);
+
+// It keeps out DDL on triggers, and neither writers, VACUUM nor CREATE INDEX CONCURRENTLY.
+constexpr LOCKMODE lock_to_drop_triggers = RowExclusiveLock;
+// Those that call the function. The caller keeps others from dropping the same.
 void drop_internal_triggers(Oid relation, Oid function);
 
 // The tracking triggers: one before each statement, and one after each row for logical replication,

@@ -46,8 +46,10 @@ void mark_leaves(Oid table, ColumnMask columns) {
 
 // It is locked now anyway, so its triggers cost no writer any waiting.
 void follow_hierarchy(Oid child, const List *parents) {
-    if (is_wanted(child))
+    if (is_wanted(child)) {
         track_family(child, Patience::None);
+        release_relations(lappend_oid(NIL, child)); // another may drop the last view meanwhile
+    }
     List *tables = lcons_oid(child, list_copy(parents));
     for (Oid table : each_oid(tables))
         for (Oid ancestor : each_oid(with_ancestors(table)))
@@ -63,7 +65,7 @@ void after_attach(Oid child) {
 
 void after_detach(Oid child, Oid parent) {
     follow_hierarchy(child, lappend_oid(NIL, parent));
-    release_relations(list_concat(families_of(lappend_oid(NIL, child)), with_ancestors(parent)));
+    release_relations(lappend_oid(lappend_oid(NIL, child), parent));
 }
 
 // They may be tracked for the sake of this descendant alone.

@@ -62,9 +62,7 @@ bool relist(Oid view, const ViewInputs &inputs, bool live, Patience patience) {
         claim_triggers(named.table, patience);
         left_tables = list_delete_oid(left_tables, named.table);
     }
-    release_relations(families_of(left_tables));
-    for (Oid table : each_oid(left_tables))
-        capture_family(table, Patience::None);
+    release_relations(left_tables);
     return live;
 }
 

@@ -68,11 +68,11 @@ bool lock(const LOCKTAG &tag, LOCKMODE mode, Patience patience) {
     return true;
 }
 
-// As CREATE TRIGGER does.
-bool lock(Oid relation, Patience patience) {
+// By default as CREATE TRIGGER does.
+bool lock(Oid relation, Patience patience, LOCKMODE mode = ShareRowExclusiveLock) {
     LOCKTAG tag;
     SET_LOCKTAG_RELATION(tag, MyDatabaseId, relation);
-    return lock(tag, ShareRowExclusiveLock, patience);
+    return lock(tag, mode, patience);
 }
 
 // Puts in order the transactions that add and drop views on one tree, which do not see each other.
@@ -112,17 +112,30 @@ Vector<Member> members_that(Oid table, FunctionRef<bool(const Member &)> test) {
 
 void release_now(const FlatSet<Oid> &relations) {
     FlatMap<Oid, bool> is_locked; // by tree
-    List *unwanted = NIL;
-    for (Oid relation : relations) {
+    auto lock_tree_of = [&](Oid relation) {
         auto [tree, is_new] = is_locked.try_emplace(tree_of(relation), false);
         if (is_new && OidIsValid(tree->first))
             tree->second = lock_enrolments(tree->first, ExclusiveLock, Patience::Brief);
-        if (tree->second && !is_wanted(relation))
-            unwanted = lappend_oid(unwanted, relation);
+        return tree->second;
+    };
+    List *locked = NIL;
+    for (Oid relation : relations)
+        if (lock_tree_of(relation))
+            locked = lappend_oid(locked, relation);
+
+    // Decide first: each change to a member makes its family be read again.
+    Vector<std::pair<Oid, bool>> to_strip; // and whether of all triggers
+    for (Oid relation : each_oid(families_of(locked))) {
+        bool is_unwanted = has_tracking_triggers(relation) && !is_wanted(relation);
+        if ((is_unwanted || has_needless_capture(relation)) && lock_tree_of(relation))
+            to_strip.emplace_back(relation, is_unwanted);
     }
-    for (Oid relation : each_oid(unwanted)) {
-        drop_tracking_triggers(relation);
+    for (auto [relation, is_unwanted] : to_strip) {
+        if (!lock(relation, Patience::Brief, lock_to_drop_triggers))
+            return;
         drop_capturing_triggers(relation);
+        if (is_unwanted)
+            drop_tracking_triggers(relation);
     }
 }
 
@@ -156,7 +169,7 @@ Oid track_family(Oid table, Patience patience) {
 }
 
 void capture_family(Oid table, Patience patience) {
-    update_capture(table, [&](Oid member) { return lock(member, patience); });
+    release_relations(update_capture(table, [&](Oid member) { return lock(member, patience); }));
 }
 
 void claim_triggers(Oid table, Patience patience) {

@@ -16,7 +16,7 @@ enum class Patience {
 // InvalidOid.
 Oid track_family(Oid table, Patience patience);
 
-// The same for the triggers that live views need, which it also drops.
+// The same for the triggers that live views need. Needless ones go at commit.
 void capture_family(Oid table, Patience patience);
 
 // For a view that has just been listed under the table: until the commit, nobody takes the triggers
@@ -29,8 +29,8 @@ bool lock_out_writers(Oid table, Patience patience);
 // Does some enrolled view read rows that can be written through this relation?
 bool is_wanted(Oid relation);
 
-// As the transaction commits, drops the triggers of those of the relations that are then not
-// wanted. They stay if a transaction that adds a view on them does not end soon.
+// As the transaction commits, drops the triggers that no view needs any more from the families of
+// the relations. They stay if a transaction that adds a view or runs DDL there does not end soon.
 void release_relations(const List *relations);
 
 // The OIDs of the members of the tables' families.

@@ -4,11 +4,13 @@
 #include "catalog/storage.h"
 #include "pg/catalog_row.h"
 #include "pg/list.h"
+#include "pg/walk.h"
 #include "readiness/family.h"
 #include "readiness/own_writes.h"
 #include "readiness/triggers.h"
 
 extern "C" {
+#include "catalog/pg_partitioned_table.h"
 #include "catalog/pg_trigger.h"
 #include "commands/trigger.h"
 }
@@ -113,9 +115,17 @@ void note_users_triggers(Oid relation, Coverage &coverage) {
             trigger.tgfoid != coverage.function &&
             !(heap_attisnull(tuple, Anum_pg_trigger_tgoldtable, nullptr) &&
               heap_attisnull(tuple, Anum_pg_trigger_tgnewtable, nullptr));
-        coverage.has_trigger_before_update |= TRIGGER_TYPE_MATCHES(
-            trigger.tgtype, TRIGGER_TYPE_ROW, TRIGGER_TYPE_BEFORE, TRIGGER_TYPE_UPDATE);
+        coverage.hides_updates |= TRIGGER_TYPE_MATCHES(trigger.tgtype, TRIGGER_TYPE_ROW,
+                                                       TRIGGER_TYPE_BEFORE, TRIGGER_TYPE_UPDATE);
     });
+}
+
+// Then the planner does not foresee that an UPDATE moves rows.
+bool has_whole_row_key(Oid relation) {
+    const char *keys = cached_text(PARTRELID, relation, Anum_pg_partitioned_table_partexprs);
+    return keys != nullptr && any_var(stringToNode(keys), [](const Var *var) {
+               return var->varattno == InvalidAttrNumber;
+           });
 }
 
 struct CachedCoverage : Coverage {
@@ -139,8 +149,10 @@ void find_coverage(Oid relation, CachedCoverage &coverage) {
     if (!coverage.complete)
         return;
     list_columns(relation, coverage);
-    for (const auto &entry : family.members)
+    for (const auto &entry : family.members) {
         note_users_triggers(entry.first, coverage);
+        coverage.hides_updates |= has_whole_row_key(entry.first);
+    }
 }
 
 void build_capture(Oid relation, Capture &capture) {
@@ -179,7 +191,7 @@ AttrNumber column_in(Oid relative, Oid table, AttrNumber column) {
     return capture_of(table).complete;
 }
 
-void update_capture(Oid table, FunctionRef<bool(Oid)> lock) {
+List *update_capture(Oid table, FunctionRef<bool(Oid)> lock) {
     // Decide first: each change to a member makes the family be read again.
     struct Change {
         int depth;
@@ -187,20 +199,30 @@ void update_capture(Oid table, FunctionRef<bool(Oid)> lock) {
         std::span<const TriggerKind> wanted;
     };
     Vector<Change> changes;
+    List *needless = NIL;
     for (const auto &[relation, member] : family_of(table).members) {
         auto wanted = wanted_triggers(relation);
+        if (has_triggers(relation, wanted))
+            continue;
+        if (wanted.empty())
+            needless = lappend_oid(needless, relation);
         // A statement under way would not fire new triggers, yet leave no mark because of them.
-        if (!has_triggers(relation, wanted) && (wanted.empty() || !is_being_written(member.tree)))
+        else if (!is_being_written(member.tree))
             changes.push_back({member.depth, relation, wanted});
     }
     std::ranges::sort(changes, {}, &Change::depth); // as writers lock them
     for (auto [depth, relation, wanted] : changes) {
-        if (!wanted.empty() && !lock(relation))
-            return;
+        if (!lock(relation))
+            break;
         drop_capturing_triggers(relation);
         for (const TriggerKind &kind : wanted)
             create_trigger(relation, kind);
     }
+    return needless;
+}
+
+bool has_needless_capture(Oid relation) {
+    return !has_triggers(relation, {}) && wanted_triggers(relation).empty();
 }
 
 void drop_capturing_triggers(Oid relation) {

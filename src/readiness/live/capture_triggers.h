@@ -16,9 +16,9 @@ namespace mvrewrite {
 struct Coverage {
     // The triggers see every write to it, or through it to a descendant.
     bool complete = false;
-    // For row_tap.h: of users' triggers on any member of its family.
+    // For row_tap.h, of any member of its family.
     bool has_users_transition_table = false;
-    bool has_trigger_before_update = false;
+    bool hides_updates = false;
     Oid function = InvalidOid; // that the triggers call
     Vector<Oid> live_views;    // those that read its rows
     Vector<AttrNumber> logged; // what they read
@@ -43,9 +43,11 @@ Capture &capture_of(Oid relation);
 // no mark beforehand.
 bool is_captured(Oid table);
 
-// Creates or drops the capturing triggers on the table's family, as its enrolments now require.
-// `lock` is asked for each member that needs new ones; once it fails, writes are marked instead.
-void update_capture(Oid table, FunctionRef<bool(Oid)> lock);
+// Creates the capturing triggers that the table's family needs. `lock` is asked for each member
+// that lacks some; once it fails, writes are marked instead. Returns the members with needless
+// ones.
+List *update_capture(Oid table, FunctionRef<bool(Oid)> lock);
+bool has_needless_capture(Oid relation);
 void drop_capturing_triggers(Oid relation);
 
 // The same column in a relative of the table; InvalidAttrNumber if it has none.

@@ -122,7 +122,7 @@ void hide_capturing_triggers(ResultRelInfo *result, Oid function) {
     return target.complete && !target.has_users_transition_table &&
            (flags & (EXEC_FLAG_EXPLAIN_ONLY | EXEC_FLAG_SKIP_TRIGGERS)) == 0 &&
            plan->operation != CMD_MERGE && !statement->hasModifyingCTE && !plan->partColsUpdated &&
-           !(updates && target.has_trigger_before_update);
+           !(updates && target.hides_updates);
 }
 
 [[gnu::hot]] void tap_rows(const QueryDesc *query, const Capture &target) {
