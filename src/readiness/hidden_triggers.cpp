@@ -1,11 +1,13 @@
 #include "readiness/hidden_triggers.h"
 
 #include "pg/list.h"
+#include "readiness/live/row_tap.h"
 #include "readiness/triggers.h"
 
 extern "C" {
 #include "catalog/pg_trigger.h"
 #include "commands/trigger.h"
+#include "parser/parsetree.h"
 }
 
 namespace mvrewrite {
@@ -45,9 +47,8 @@ void set_flags(TriggerDesc &triggers) {
     triggers.trig_delete_after_statement = TRIGGER_FOR_DELETE(after_statement);
 }
 
-} // namespace
-
-[[gnu::hot]] bool has_only_tracking_triggers(Relation relation, Oid also) {
+// Has the relation triggers, and none but those that track it or call `also`?
+bool has_only_tracking_triggers(Relation relation, Oid also) {
     // Under the replica role another target of the statement may queue the row trigger, and the
     // server looks it up in this one's copy.
     if (relation->trigdesc == nullptr || SessionReplicationRole == SESSION_REPLICATION_ROLE_REPLICA)
@@ -58,6 +59,7 @@ void set_flags(TriggerDesc &triggers) {
     return true;
 }
 
+// That spares the executor their copy and set-up.
 [[gnu::hot]] void start_without_triggers(Relation target, ExecutorStart_hook_type start,
                                          QueryDesc *query, int flags) {
     if (stand_in == nullptr)
@@ -73,6 +75,27 @@ void set_flags(TriggerDesc &triggers) {
     }
     PG_END_TRY();
     restore_triggers();
+}
+
+} // namespace
+
+[[gnu::hot]] void start_write(ExecutorStart_hook_type start, QueryDesc *query, int flags) {
+    const PlannedStmt *statement = query->plannedstmt;
+    Index place = castNode(ModifyTable, statement->planTree)->nominalRelation;
+    Relation target = RelationIdGetRelation(rt_fetch(place, statement->rtable)->relid);
+    const Capture *tapped = nullptr;
+    if (may_be_captured(target) && OidIsValid(tracked_tree(target)))
+        if (const Capture &capture = capture_of(RelationGetRelid(target));
+            can_tap(statement, flags, capture))
+            tapped = &capture;
+
+    if (has_only_tracking_triggers(target, tapped != nullptr ? tapped->function : InvalidOid))
+        start_without_triggers(target, start, query, flags);
+    else
+        start(query, flags);
+    if (tapped != nullptr)
+        tap_rows(query, *tapped);
+    RelationClose(target);
 }
 
 [[gnu::hot]] void give_triggers_back() {

@@ -12,12 +12,9 @@ extern "C" {
 
 namespace mvrewrite {
 
-// Has the relation triggers, and none but those that track it or call `also`?
-bool has_only_tracking_triggers(Relation relation, Oid also);
-
-// Starts the executor as if the target had no triggers, which spares it their copy and set-up.
-void start_without_triggers(Relation target, ExecutorStart_hook_type start, QueryDesc *query,
-                            int flags);
+// Calls `start` for a statement whose plan is a ModifyTable. If its target has no triggers but
+// ours, and needs none of them, they are taken from the relcache entry meanwhile.
+void start_write(ExecutorStart_hook_type start, QueryDesc *query, int flags);
 
 // A function that runs during such a start may run statements of its own. Each calls this first.
 inline Relation target_without_triggers = nullptr;

@@ -7,15 +7,13 @@
 #include "readiness/live/capture_triggers.h"
 #include "readiness/live/row_tap.h"
 #include "readiness/prune.h"
+#include "readiness/result_relations.h"
 #include "readiness/triggers.h"
 
 extern "C" {
 #include "access/relation.h"
-#include "access/sysattr.h"
 #include "access/xact.h"
 #include "commands/trigger.h"
-#include "executor/executor.h"
-#include "parser/parsetree.h"
 #include "pgstat.h"
 #include "storage/lmgr.h"
 }
@@ -75,11 +73,6 @@ bool committing = false;
     writes->notes.push_back({write, subtransaction});
 }
 
-// Both sets of capturing triggers have such a one, and few other tables do.
-bool may_be_captured(Relation leaf) {
-    return leaf->trigdesc != nullptr && leaf->trigdesc->trig_insert_after_statement;
-}
-
 [[gnu::hot, gnu::noinline]] void note_captured(const Captured &write) {
     has_writes = true;
     if (std::ranges::find(writes->captured, write) == writes->captured.end())
@@ -109,51 +102,11 @@ void end_by_locks(const Statement &statement) {
     }
 }
 
-template <class Test>
-bool any_result(const EState *executor, const Test &test) {
-    for (const List *results :
-         {executor->es_opened_result_relations, executor->es_tuple_routing_result_relations})
-        for (auto *result : each<ResultRelInfo>(results))
-            if (test(result))
-                return true;
-    return false;
-}
-
-// Is the UPDATE all that its statement wrote, and did it move no row, and change only the columns
-// that it names?
-[[gnu::hot, gnu::noinline]] bool is_plain_update(const QueryDesc *query) {
-    return !query->plannedstmt->hasModifyingCTE && IsA(query->planstate, ModifyTableState) &&
-           castNode(ModifyTableState, query->planstate)->mt_partition_tuple_routing == nullptr &&
-           !any_result(query->estate, [](const ResultRelInfo *result) {
-               return result->ri_TrigDesc != nullptr && result->ri_TrigDesc->trig_update_before_row;
-           });
-}
-
 // A statement opens every partition that it cannot prune. The row counts of the statistics system,
 // where it is on, tell which of them this transaction has left alone.
 bool is_untouched(Relation leaf) {
     return !writes->went_uncounted && leaf->pgstat_enabled &&
            (leaf->pgstat_info == nullptr || leaf->pgstat_info->trans == nullptr);
-}
-
-[[gnu::hot, gnu::noinline]] ColumnMask updated_columns(ResultRelInfo *result, EState *executor) {
-    ColumnMask columns = 0;
-    for (int column : members(ExecGetUpdatedCols(result, executor)))
-        columns |= column_bit(column + FirstLowInvalidHeapAttributeNumber);
-    return columns != 0 ? columns : all_columns;
-}
-
-// A foreign key's action leaves its triggers to the statement that caused it.
-bool is_cascade(const QueryDesc *query) {
-    return (query->estate->es_top_eflags & EXEC_FLAG_SKIP_TRIGGERS) != 0;
-}
-
-// No statement trigger fires if a caller of SPI asked for only the first rows of RETURNING. Under
-// the replica role a cascade's rows are taken for replicated ones as well.
-bool misleads_triggers(const QueryDesc *query) {
-    return (IsA(query->planstate, ModifyTableState) &&
-            !castNode(ModifyTableState, query->planstate)->mt_done) ||
-           (is_cascade(query) && SessionReplicationRole == SESSION_REPLICATION_ROLE_REPLICA);
 }
 
 // The executor, not the triggers, tells what was written: a statement trigger fires only once for
@@ -300,25 +253,6 @@ void note_replicated_row(Relation leaf) {
     if (OidIsValid(tree))
         note_unless_captured({RelationGetRelid(leaf), tree, RelationGetRelid(leaf)}, leaf,
                              all_columns);
-}
-
-[[gnu::hot]] void start_write(ExecutorStart_hook_type start, QueryDesc *query, int flags) {
-    const PlannedStmt *statement = query->plannedstmt;
-    Index place = castNode(ModifyTable, statement->planTree)->nominalRelation;
-    Relation target = RelationIdGetRelation(rt_fetch(place, statement->rtable)->relid);
-    const Capture *tapped = nullptr;
-    if (may_be_captured(target) && OidIsValid(tracked_tree(target)))
-        if (const Capture &capture = capture_of(RelationGetRelid(target));
-            can_tap(statement, flags, capture))
-            tapped = &capture;
-
-    if (has_only_tracking_triggers(target, tapped != nullptr ? tapped->function : InvalidOid))
-        start_without_triggers(target, start, query, flags);
-    else
-        start(query, flags);
-    if (tapped != nullptr)
-        tap_rows(query, *tapped);
-    RelationClose(target);
 }
 
 [[gnu::hot, gnu::flatten]] void begin_executor(const QueryDesc *query) {

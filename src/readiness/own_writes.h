@@ -5,7 +5,7 @@
 #include "readiness/record.h"
 
 extern "C" {
-#include "executor/executor.h"
+#include "executor/execdesc.h"
 }
 
 namespace mvrewrite {
@@ -37,10 +37,6 @@ bool may_miss_own_batch(Oid tree, Snapshot snapshot);
 // From the triggers.
 void begin_statement(Relation target, bool is_truncate);
 void note_replicated_row(Relation leaf);
-
-// Calls `start` for a statement whose plan is a ModifyTable, with as few of our triggers as will
-// do.
-void start_write(ExecutorStart_hook_type start, QueryDesc *query, int flags);
 
 // From the hooks. An executor knows just which leaves and columns it wrote; for a utility command
 // such as COPY, the locks tell.

@@ -69,7 +69,8 @@ def bulk_writes(bench: Bench, table: str) -> dict[str, Contender]:
 def writes(bench: Bench) -> None:
     """Writes to tables with ordinary views."""
     for writes_to in (one_row_inserts, one_row_updates, bulk_writes):
-        races, tables = {}, []
+        races: dict[str, tuple[Contender, Contender]] = {}
+        tables = []
         for name, views, partitions in (("1 view", 1, 0), ("100 views", 100, 0), ("100 partitions", 1, 100)):
             if writes_to is one_row_inserts and partitions:  # see inserts_by_width()
                 continue
@@ -87,7 +88,7 @@ def writes(bench: Bench) -> None:
 
 
 def inserts_by_width(bench: Bench) -> None:
-    """At some widths, the copy of a partition's trigger is what makes the executor outgrow its first block of memory."""
+    """At some widths, the copy of a partition's trigger makes the executor outgrow its first block of memory."""
     tables = {more: f"wider_{more}" for more in (0, 2, 4, 6)}
     for more, table in tables.items():
         create(bench, table, 20_000, partitions=100, more_columns=more)

@@ -10,6 +10,10 @@
 #include "pg/relation_cache.h"
 #include "readiness/record.h"
 
+extern "C" {
+#include "utils/rel.h"
+}
+
 namespace mvrewrite {
 
 // What follows from the catalogs and the enrolments. It is costly to find, and outlives a refresh.
@@ -38,6 +42,11 @@ struct Capture : Coverage {
 
 // Cached, and valid until the end of the transaction.
 Capture &capture_of(Oid relation);
+
+// A quick test: both sets of capturing triggers have such a one, and few other tables do.
+inline bool may_be_captured(Relation leaf) {
+    return leaf->trigdesc != nullptr && leaf->trigdesc->trig_insert_after_statement;
+}
 
 // Will an INSERT, UPDATE or DELETE on this table be logged, or marked, when it ends? Then it needs
 // no mark beforehand.
