@@ -1,4 +1,5 @@
 // The SQL functions of sql/install/20_tracking.sql.
+#include "pg/apply_leak.h"
 #include "pg/sql_function.h"
 #include "readiness/own_writes.h"
 #include "refresh/attempts.h"
@@ -8,6 +9,7 @@
 extern "C" {
 #include "commands/event_trigger.h"
 #include "commands/trigger.h"
+#include "replication/logicalworker.h"
 }
 
 using namespace mvrewrite;
@@ -41,10 +43,13 @@ MVREWRITE_SQL_FUNCTION(mvrewrite_track_write) {
     if (!CALLED_AS_TRIGGER(fcinfo) || !call->tg_trigger->tgisinternal)
         ereport(ERROR, errcode(ERRCODE_E_R_I_E_TRIGGER_PROTOCOL_VIOLATED),
                 errmsg("mvrewrite.track_write() is for mvrewrite's own triggers only"));
-    if (TRIGGER_FIRED_FOR_ROW(call->tg_event))
+    if (TRIGGER_FIRED_FOR_ROW(call->tg_event)) {
         note_replicated_row(call->tg_relation);
-    else
+        if (IsLogicalWorker() && open_statement_count() == 0)
+            close_what_apply_leaks(*call);
+    } else {
         begin_statement(call->tg_relation, TRIGGER_FIRED_BY_TRUNCATE(call->tg_event));
+    }
     return PointerGetDatum(nullptr);
 }
 

@@ -84,6 +84,17 @@ Failure of_conversion(const FuncExpr *function) {
     return from == NUMERICOID || from == FLOAT8OID ? Overflow : never_if(is_integer(from));
 }
 
+// As extract(month FROM t), which is NULL for an infinite time; its year is infinite.
+bool is_small_field(const Node *number) {
+    auto *call = as<FuncExpr>(number);
+    return call != nullptr && call->funcid < FirstGenbkiObjectId &&
+           is_one_of(get_func_name(call->funcid), {"extract", "date_part"}) &&
+           category_of(second(call->args)) == TYPCATEGORY_DATETIME &&
+           is_one_of(constant_text(first(call->args)),
+                     {"quarter", "month", "week", "day", "doy", "dow", "isodow", "hour", "minute",
+                      "second"});
+}
+
 Failure of_function(const FuncExpr *function) {
     if (function->args == NIL)
         return Everyday;
@@ -102,6 +113,8 @@ Failure of_function(const FuncExpr *function) {
     if (is_one_of(name, {"date", "time", "timetz", "timestamp", "timestamptz", "float4", "float8",
                          "numeric"}))
         return of_conversion(function);
+    if (is_one_of(name, {"int2", "int4", "int8"}))
+        return never_if(is_small_field(operand));
     if (is_one_of(name, {"varchar", "bpchar"})) // which then cuts a long string
         return never_if(function->funcformat == COERCE_EXPLICIT_CAST);
     if (name == "abs")
@@ -109,7 +122,8 @@ Failure of_function(const FuncExpr *function) {
     if (is_one_of(name, {"length", "char_length", "btrim", "ltrim", "rtrim", "left", "right",
                          "replace", "md5", "initcap"}))
         return never_if(category_of(operand) == TYPCATEGORY_STRING);
-    return never_if(is_one_of(name, {"ceil", "ceiling", "floor", "sign", "isfinite", "concat"}));
+    return never_if(is_one_of(name, {"ceil", "ceiling", "floor", "sign", "isfinite", "concat",
+                                     "concat_ws", "cardinality", "jsonb_typeof"}));
 }
 
 Failure overflow_of(const OpExpr *operation) {
@@ -146,7 +160,7 @@ Failure of_time_arithmetic(const OpExpr *operation) {
     if (category_of(step) == TYPCATEGORY_DATETIME)
         return never_if(operation->opresulttype != INTERVALOID &&
                         operation->opresulttype != INT4OID); // a date and a time of day
-    if (is_constant(step))
+    if (is_constant(step) && !constant_text(step).ends_with("infinity"))
         return category_of(base) == TYPCATEGORY_DATETIME ? Never : Overflow;
     bool is_counted = is_integer(exprType(step)) || is<OpExpr>(step); // n, or n * interval '1 day'
     return is_counted ? Overflow : Everyday;

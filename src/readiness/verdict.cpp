@@ -11,6 +11,7 @@ extern "C" {
 #include "access/twophase.h"
 #include "access/xact.h"
 #include "commands/trigger.h"
+#include "replication/logicalworker.h"
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 }
@@ -86,10 +87,11 @@ const RefreshRecord *without_stored_values(const RefreshRecord &refresh) {
     return copy;
 }
 
+// Logical apply opens no statement, and runs queries only from triggers in the middle of a change.
 bool is_open(const RefreshRecord &refresh, Snapshot snapshot) {
-    return any_of(refresh.trees, [&](Oid tree) {
-        return is_being_written(tree) || may_miss_own_batch(tree, snapshot);
-    });
+    return IsLogicalWorker() || any_of(refresh.trees, [&](Oid tree) {
+               return is_being_written(tree) || may_miss_own_batch(tree, snapshot);
+           });
 }
 
 Verdict judge(const RefreshRecord &refresh, const Standing &standing, Snapshot snapshot,

@@ -2,6 +2,7 @@
 
 #include "pg/walk.h"
 #include "readiness/family.h"
+#include "readiness/live/capture_triggers.h"
 
 extern "C" {
 #include "access/relation.h"
@@ -14,14 +15,20 @@ namespace mvrewrite {
 namespace {
 
 // An UPDATE does not name the generated columns that it changes.
-ColumnMask with_sources(Relation relation, int column) {
-    ColumnMask columns = column_bit(column);
-    if (column > 0 && TupleDescAttr(RelationGetDescr(relation), column - 1)->attgenerated != '\0')
-        any_var(build_column_default(relation, column), [&](const Var *var) {
-            columns |= column_bit(var->varattno);
-            return false;
-        });
-    return columns;
+Bitmapset *with_sources(Oid table, const Bitmapset *columns) {
+    Bitmapset *all = bms_copy(columns);
+    Relation relation = try_relation_open(table, AccessShareLock);
+    if (relation == nullptr)
+        return bms_make_singleton(InvalidAttrNumber);
+    for (int column : members(columns))
+        if (column > 0 &&
+            TupleDescAttr(RelationGetDescr(relation), column - 1)->attgenerated != '\0')
+            any_var(build_column_default(relation, column), [&](const Var *var) {
+                all = bms_add_member(all, Max(var->varattno, InvalidAttrNumber));
+                return false;
+            });
+    relation_close(relation, NoLock);
+    return all;
 }
 
 } // namespace
@@ -39,19 +46,17 @@ Vector<Leaf> current_leaves(const ViewInputs &inputs) {
     return leaves;
 }
 
+// A stored column is generated as the leaf defines it, a virtual one as the named table does.
 ColumnMask columns_read(const Leaf &leaf, const ViewInputs &inputs) {
-    Relation relation = try_relation_open(leaf.relation, AccessShareLock);
-    if (relation == nullptr)
-        return all_columns;
+    const Bitmapset *named =
+        std::ranges::find(inputs.tables, leaf.table, &NamedTable::table)->columns;
+    Bitmapset *own = nullptr;
+    for (int column : members(with_sources(leaf.table, named)))
+        own = bms_add_member(own,
+                             column_in(leaf.relation, leaf.table, static_cast<AttrNumber>(column)));
     ColumnMask columns = 1;
-    for (int column :
-         members(std::ranges::find(inputs.tables, leaf.table, &NamedTable::table)->columns)) {
-        if (column > 0 && leaf.relation != leaf.table)
-            column = get_attnum(leaf.relation,
-                                get_attname(leaf.table, static_cast<AttrNumber>(column), false));
-        columns |= with_sources(relation, column);
-    }
-    relation_close(relation, NoLock);
+    for (int column : members(with_sources(leaf.relation, own)))
+        columns |= column_bit(column);
     return columns;
 }
 

@@ -131,6 +131,22 @@ class TrackingTest(unittest.TestCase):
                         subscriber.wait_for(f"SELECT ({state} WHERE tableoid <> 0) = {publisher.value(state)}")
                         self.check(subscriber, table, None)
 
+    def test_trigger_on_a_subscriber_while_a_row_moves(self):
+        with Cluster({"wal_level": "logical"}, stock=True) as publisher, \
+                Cluster(SETTINGS | {"wal_retrieve_retry_interval": "50ms"}) as subscriber:
+            publisher.psql("CREATE TABLE p (id int PRIMARY KEY, a int); INSERT INTO p VALUES (1, 10), (2, 5);")
+            subscriber.psql(TABLES + "CREATE TABLE p2 PARTITION OF p DEFAULT;" + VIEWS)
+            self.replicate(publisher, subscriber)
+            subscriber.psql("""
+                CREATE FUNCTION look() RETURNS trigger LANGUAGE plpgsql AS
+                    'BEGIN NEW.a := (SELECT sum(a) FROM public.p); RETURN NEW; END';
+                CREATE TRIGGER look BEFORE INSERT ON p2 FOR EACH ROW EXECUTE FUNCTION look();
+                ALTER TABLE p2 ENABLE ALWAYS TRIGGER look; REFRESH MATERIALIZED VIEW total;""")
+            publisher.psql("UPDATE p SET id = 1000 WHERE id = 1")
+            subscriber.wait_for("SELECT count(*) = 1 FROM p2")
+            self.assertEqual(subscriber.value("SELECT a FROM p2"), 5)
+            self.assertNotIn("not closed", subscriber.log_tail(1000))
+
     def test_publisher_for_all_tables(self):
         with Cluster(SETTINGS | {"wal_level": "logical"}) as publisher, \
                 Cluster({"wal_retrieve_retry_interval": "50ms"}, stock=True) as subscriber:
@@ -251,6 +267,18 @@ class TrackingTest(unittest.TestCase):
                 cluster.psql(change)
                 self.check(cluster, "t", None)
                 cluster.psql("REFRESH MATERIALIZED VIEW sums")
+
+    @unittest.skipIf(major_version() < 18, "virtual columns came with 18")
+    def test_virtual_column_that_a_partition_defines_otherwise(self):
+        with Cluster(SETTINGS) as cluster:
+            cluster.psql("""
+                CREATE TABLE t (k int, b int, c int, a int GENERATED ALWAYS AS (b * 2) VIRTUAL) PARTITION BY LIST (k);
+                CREATE TABLE t1 PARTITION OF t (a GENERATED ALWAYS AS (c * 2) VIRTUAL) DEFAULT;
+                INSERT INTO t VALUES (1, 1, 1);
+                CREATE MATERIALIZED VIEW sums AS SELECT sum(a) FROM t;""")
+            self.check(cluster, "t", "sums")
+            cluster.psql("UPDATE t SET b = 2")
+            self.check(cluster, "t", None)
 
     def test_dropping_the_extension_leaves_nothing(self):
         traces = "SELECT (SELECT count(*) FROM pg_trigger) + (SELECT count(*) FROM pg_seclabel)"

@@ -170,3 +170,12 @@ UPDATE m SET i = endless('-') WHERE g = 1;
 DELETE FROM m WHERE g = 2 AND i > '1 day';
 -- expect: view
 SELECT g, sum(i) FROM m GROUP BY 1;
+
+-- case: a key that is a small field of a date
+CREATE TABLE visit (day date, who int);
+INSERT INTO visit VALUES ('2024-01-01', 1);
+CREATE MATERIALIZED VIEW by_month AS SELECT extract(month FROM day)::int AS month, who, count(*) FROM visit GROUP BY 1, 2;
+SELECT mvrewrite.enable('by_month', live => true);
+INSERT INTO visit VALUES ('2024-02-01', 1), ('infinity', 2);
+-- expect: view
+SELECT who, count(*) FROM visit GROUP BY 1;
