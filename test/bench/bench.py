@@ -92,14 +92,15 @@ class Bench:
         return Rounds([times for number in range(connections)
                        for times in self.take_turns(contenders, seconds / connections, clients, number % 2 == 1)])
 
-    def race_across_restarts(self, *races: Sequence[Contender], clients: int = 1) -> list[Rounds]:
+    def race_across_restarts(self, *races: Sequence[Contender], clients: int = 1,
+                             seconds: float = 0.1) -> list[Rounds]:
         """Several races, for goals of a few percent: a server is that much faster or slower from start to start."""
         results = [Rounds([]) for _ in races]
         for number in range(self.size(STARTS)):
             for server in (self.ours, self.stock):
                 server.restart()
             for result, contenders in zip(results, races):
-                result.times += self.take_turns(contenders, 0.1, clients, number % 2 == 1)
+                result.times += self.take_turns(contenders, seconds, clients, number % 2 == 1)
         return results
 
     def report(self, name: str, figure: float, goal: Goal | None = None, detail: str = "") -> None:

@@ -79,7 +79,8 @@ def writes(bench: Bench) -> None:
             tables.append(table)
             races |= {f"{name}: {kind} / stock": (ours, replace(ours, server=bench.stock))
                       for kind, ours in writes_to(bench, table).items()}
-        for name, rounds in zip(races, bench.race_across_restarts(*races.values())):
+        seconds = 0.5 if writes_to is bulk_writes else 0.1  # a load takes 20 ms, and three turns tell little
+        for name, rounds in zip(races, bench.race_across_restarts(*races.values(), seconds=seconds)):
             bench.report_ratio(name, rounds, Goal(1.04))
         for table in tables:
             if Contender(bench.ours, totals(table)).observe()[0] != bench.true_rows(totals(table)):
