@@ -1,5 +1,6 @@
 #include "catalog/installation.h"
 
+#include "pg/catalog_row.h"
 #include "pg/relation_cache.h"
 
 extern "C" {
@@ -13,6 +14,7 @@ namespace mvrewrite {
 namespace {
 
 constexpr std::array store_names = {"sources", "states", "changes"};
+constexpr std::array store_widths = {5, 6, 3};
 constexpr std::array index_names = {"sources_by_table", "sources_by_view", "states_by_view",
                                     "changes_by_tree"};
 
@@ -38,6 +40,9 @@ void find_relations(Installation &found, Oid schema) {
         found.stores[i] = find(store_names[i]);
         // Anyone who may create a schema could have made relations of these names.
         complete &= getExtensionOfObject(RelationRelationId, found.stores[i]) == extension;
+        // Those of another build's install script would be misread.
+        const auto *store = cached_row<FormData_pg_class>(RELOID, found.stores[i]);
+        complete &= store != nullptr && store->relnatts == store_widths[i];
     }
     for (std::size_t i = 0; i < index_names.size(); i++)
         found.indexes[i] = find(index_names[i]);
