@@ -148,10 +148,13 @@ void enable_view(Oid view, const EnrolmentOptions &options) {
     refuse(view, "answer queries", lock_inputs(view).refusal);
     check_options(view, options);
     store_options(view, options);
-    if (is_exact(latest_verdict(view)))
+    bool exact = is_exact(latest_verdict(view));
+    if (exact) {
         apply_options(*find_record(view, nullptr));
-    if (!is_exact(
-            latest_verdict(view))) // as a live view, it may now have batches that lack its columns
+        // As a live view, it may now have batches that lack its columns.
+        exact = is_exact(latest_verdict(view));
+    }
+    if (!exact)
         with_last_settings(view, [&] { refresh_fully(view, true); });
     if (options.live)
         advise_on_live_view(view);
